@@ -1,9 +1,31 @@
 package chrono
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
+
+// ParseInstant reads text as ParseISO does or, failing that, as an epoch in the
+// way of FromEpoch. Seconds may have a fraction.
+func ParseInstant(text string, local *Localizer) Instant {
+	if t := ParseISO(text, local); t.Known() {
+		return t
+	}
+	whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
+	n, err := strconv.ParseInt(whole, 10, 64)
+	if err != nil {
+		return None
+	}
+	if strings.Trim(fraction, "0") == "" {
+		return FromEpoch(n)
+	}
+	c := cursor{rest: "." + fraction}
+	if nanos := c.fraction(); !c.bad && c.rest == "" && n > 0 && EpochUnit(n) == time.Second {
+		return FromEpoch(n) + FromNanos(int64(nanos))
+	}
+	return None
+}
 
 // ParseISO reads an ISO 8601 date or time: 2026-12-07, 2026-12-07T14:00Z,
 // 2026-12-07 14:00:00.123456+0800, 20261207T140000Z and the like. Seconds and

@@ -1,0 +1,77 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidemark-audit/tidemark/audit/internal/storage"
+)
+
+// Files reads a table's files by the paths that its metadata records.
+//
+// A table that lies elsewhere than its recorded location is read where it lies,
+// by the longest tail of each path that exists under its folder. The recorded
+// address is then never contacted.
+type Files struct {
+	reader *storage.Reader
+	folder string
+	moved  bool
+
+	listed sync.Once
+	top    map[string]bool // the names in folder; nil if it cannot be listed
+}
+
+func newFiles(reader *storage.Reader, folder, location string) *Files {
+	return &Files{reader: reader, folder: folder, moved: strings.TrimRight(storage.Normalize(location), "/") != folder}
+}
+
+// ReadAll returns a whole file. A missing one gives fs.ErrNotExist.
+func (f *Files) ReadAll(ctx context.Context, recorded string) ([]byte, error) {
+	return firstFound(ctx, f, recorded, f.reader.ReadAll)
+}
+
+// Open opens a file to read parts of it. A missing one gives fs.ErrNotExist.
+func (f *Files) Open(ctx context.Context, recorded string) (storage.File, error) {
+	return firstFound(ctx, f, recorded, f.reader.Open)
+}
+
+func firstFound[T any](ctx context.Context, f *Files, recorded string, open func(context.Context, string) (T, error)) (T, error) {
+	for _, address := range f.addresses(ctx, recorded) {
+		if found, err := open(ctx, address); !errors.Is(err, fs.ErrNotExist) {
+			return found, err
+		}
+	}
+	var none T
+	if f.moved {
+		return none, fmt.Errorf("%w under %s", fs.ErrNotExist, f.folder)
+	}
+	return none, fs.ErrNotExist
+}
+
+func (f *Files) addresses(ctx context.Context, recorded string) []string {
+	recorded = storage.Normalize(recorded)
+	if !f.moved && (storage.IsURL(recorded) || strings.HasPrefix(recorded, "/")) {
+		return []string{recorded}
+	}
+	f.listed.Do(func() {
+		if entries, err := f.reader.List(ctx, f.folder); err == nil {
+			f.top = map[string]bool{}
+			for _, e := range entries {
+				f.top[e.Name] = true
+			}
+		}
+	})
+	var addresses []string
+	parts := strings.Split(recorded, "/")
+	for i, part := range parts {
+		if part != "" && (f.top == nil || f.top[part]) && !slices.Contains(parts[i:], "..") {
+			addresses = append(addresses, f.folder+"/"+strings.Join(parts[i:], "/"))
+		}
+	}
+	return addresses
+}

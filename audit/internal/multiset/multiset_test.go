@@ -1,0 +1,33 @@
+package multiset
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func TestEachRowIsPairedAtMostOnceInMemoryOrOnDisk(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sides := [2][]uint64{rapid.SliceOf(rapid.Uint64Range(0, 20)).Draw(t, "removed"), rapid.SliceOf(rapid.Uint64Range(0, 20)).Draw(t, "added")}
+		m := newMatcher(int64(len(sides[0])+len(sides[1])), rapid.SampledFrom([]int64{3, 1000}).Draw(t, "rows in memory"))
+		defer m.Close()
+		var counts, paired [2][21]int
+		for side, values := range sides {
+			for position, v := range values {
+				counts[side][v]++
+				require.NoError(t, m.Add(Row{Hi: v / 2, Lo: v, File: uint32(side), Position: uint64(position)}))
+			}
+		}
+		seen := map[Row]bool{}
+		require.NoError(t, m.Match(t.Context(), 1, func(r Row) {
+			require.False(t, seen[r])
+			seen[r] = true
+			paired[r.File][sides[r.File][r.Position]]++
+		}))
+		for v := range 21 {
+			require.Equal(t, min(counts[0][v], counts[1][v]), paired[0][v])
+		}
+		require.Equal(t, paired[0], paired[1])
+	})
+}

@@ -1,0 +1,85 @@
+package scan
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/tidemark-audit/tidemark/audit/internal/datafile"
+	"github.com/tidemark-audit/tidemark/audit/internal/facts"
+	"github.com/tidemark-audit/tidemark/audit/internal/lake"
+)
+
+// oldestRecords keeps the n records with the oldest event time. Late rows are
+// the oldest rows of a commit under any policy, so whatever is judged late
+// afterwards, these are the first of them.
+func oldestRecords(records []facts.Record, n int) []facts.Record {
+	slices.SortFunc(records, func(a, b facts.Record) int {
+		if a.EventTime != b.EventTime {
+			return cmp.Compare(a.EventTime, b.EventTime)
+		}
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Position, b.Position))
+	})
+	return records[:min(n, len(records))]
+}
+
+// keep notes a row as a record. Its key is read later, so that a file with no
+// late row never has its key columns fetched.
+func (c *rowCounter) keep(b *datafile.Batch, row int) {
+	y, plan := c.tally, &c.work.Plan
+	record := facts.Record{Window: c.current.window, EventTime: c.events[row], Key: "{}", File: c.file.Path, Position: b.First + int64(row)}
+	if c.amountAt > 0 {
+		if v := b.Columns[c.amountAt].At(row); v.Present {
+			var one sum
+			one.add(v, plan.Amount)
+			record.Amount, _ = one.amount(plan.Amount)
+		}
+	}
+	if y.records = append(y.records, record); len(y.records) > 2*plan.MaxRecords {
+		y.records = oldestRecords(y.records, plan.MaxRecords)
+		c.keepBefore = y.records[plan.MaxRecords-1].EventTime
+	}
+}
+
+func (t *task) fillRecords(file *datafile.Reader) error {
+	key := t.work.Plan.Key
+	t.tally.records = oldestRecords(t.tally.records, t.work.Plan.MaxRecords)
+	todo := t.tally.records
+	if len(todo) == 0 || len(key) == 0 {
+		return nil
+	}
+	slices.SortFunc(todo, func(a, b facts.Record) int { return cmp.Compare(a.Position, b.Position) })
+	return file.Read(key, todo[0].Position, func(b *datafile.Batch) error {
+		for ; len(todo) > 0 && todo[0].Position < b.First+int64(b.Rows); todo = todo[1:] {
+			todo[0].Key = keyJSON(key, b, int(todo[0].Position-b.First))
+		}
+		if len(todo) == 0 {
+			return datafile.Stop
+		}
+		return nil
+	})
+}
+
+// keyJSON writes integers and booleans as they are, and all else as strings.
+func keyJSON(key []*lake.Field, b *datafile.Batch, row int) string {
+	quote := func(out []byte, text string) []byte {
+		quoted, _ := json.Marshal(text)
+		return append(out, quoted...)
+	}
+	out := []byte{'{'}
+	for i, f := range key {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(quote(out, f.Path), ':')
+		switch v := b.Columns[i].At(row); {
+		case !v.Present:
+			out = append(out, "null"...)
+		case f.Kind == lake.Boolean || f.Kind == lake.Int || f.Kind == lake.Long:
+			out = append(out, datafile.Text(v, f)...)
+		default:
+			out = quote(out, datafile.Text(v, f))
+		}
+	}
+	return string(append(out, '}'))
+}

@@ -1,0 +1,87 @@
+package scan
+
+import (
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/datafile"
+	"github.com/tidemark-audit/tidemark/audit/internal/lake"
+)
+
+// CanHoldTime reports whether a column can serve as the event time.
+func CanHoldTime(f *lake.Field) bool {
+	return !f.Repeated && (f.Kind.IsTime() || f.Kind == lake.Int || f.Kind == lake.Long || f.Kind == lake.String)
+}
+
+// timeReader turns the values of a time column into instants.
+type timeReader struct {
+	kind      lake.Kind
+	zoneless  bool
+	localizer chrono.Localizer
+}
+
+func newTimeReader(column *lake.Field, zone *time.Location) *timeReader {
+	k := column.Kind
+	zoneless := zone != time.UTC && (k == lake.Date || k == lake.Timestamp || k == lake.TimestampNanos)
+	return &timeReader{kind: k, zoneless: zoneless, localizer: chrono.NewLocalizer(zone)}
+}
+
+func (r *timeReader) fromInt(n int64) chrono.Instant {
+	switch r.kind {
+	case lake.Timestamp, lake.TimestampTZ:
+		return chrono.FromMicros(n)
+	case lake.TimestampNanos, lake.TimestampTZNanos:
+		return chrono.FromNanos(n)
+	case lake.Date:
+		return chrono.FromDays(n)
+	default:
+		return chrono.FromEpoch(n)
+	}
+}
+
+func (r *timeReader) local(t chrono.Instant) chrono.Instant {
+	if r.zoneless {
+		return r.localizer.Instant(t)
+	}
+	return t
+}
+
+func (r *timeReader) localSpan(s chrono.Span) chrono.Span {
+	if r.zoneless {
+		return r.localizer.Span(s)
+	}
+	return s
+}
+
+// instant returns None for a null, and for a value that is no time.
+func (r *timeReader) instant(v lake.Value) chrono.Instant {
+	switch {
+	case !v.Present:
+		return chrono.None
+	case r.kind == lake.String:
+		return chrono.ParseInstant(string(v.Bytes), &r.localizer)
+	default:
+		return r.local(r.fromInt(v.Int))
+	}
+}
+
+// instants converts the first len(into) values of a column, and counts those
+// that are neither null nor a time.
+func (r *timeReader) instants(column *datafile.Vector, into []chrono.Instant) (unreadable int64) {
+	plain := !r.zoneless && (r.kind == lake.Timestamp || r.kind == lake.TimestampTZ)
+	for i, null := range column.Null[:len(into)] {
+		switch {
+		case null:
+			into[i] = chrono.None
+			continue
+		case plain:
+			into[i] = chrono.FromMicros(column.Ints[i])
+		default:
+			into[i] = r.instant(column.At(i))
+		}
+		if into[i] == chrono.None {
+			unreadable++
+		}
+	}
+	return unreadable
+}
