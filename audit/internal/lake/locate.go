@@ -172,3 +172,13 @@ func (t *Table) Earlier(ctx context.Context, recorded string) (*Metadata, error)
 	}
 	return ParseMetadata(data)
 }
+
+// Logs reports whether the metadata-log names a file.
+func (m *Metadata) Logs(name string) bool {
+	for _, entry := range m.MetadataLog {
+		if _, logged := Split(entry.File); logged == name {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,106 @@
+// Package audit audits Iceberg tables into a database.
+//
+// One audit goes through the packages below it in this order: lake reads the
+// metadata, policy settles the settings, backlog finds the new commits, scan
+// turns them into facts, judge replays the watermark, and store writes both.
+package audit
+
+import (
+	"context"
+	"database/sql"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/store"
+)
+
+// The caps on late records. Counts stay exact beyond them.
+const (
+	RecordsPerCommit = 10_000
+	RecordsPerDay    = 100_000 // of one table, by UTC day of arrival
+)
+
+// ErrLocked means that another process has the database open.
+var ErrLocked = store.ErrLocked
+
+// FormatVersion is the version of the databases that this build writes.
+func FormatVersion() int { return store.Version() }
+
+// Auditor audits tables into one database. It is safe for concurrent use.
+type Auditor struct {
+	// Now is the clock.
+	Now func() time.Time
+
+	store   *store.Store
+	workers int
+	busy    sync.Map // a *sync.Mutex for each history
+}
+
+// Open opens the database at path for auditing, and creates it if need be.
+func Open(ctx context.Context, path string) (*Auditor, error) {
+	return newAuditor(store.Open(ctx, path))
+}
+
+// OpenReadOnly opens a database to read its views. Several processes can, while none audits.
+func OpenReadOnly(ctx context.Context, path string) (*Auditor, error) {
+	return newAuditor(store.OpenReadOnly(ctx, path))
+}
+
+func newAuditor(s *store.Store, err error) (*Auditor, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Auditor{Now: time.Now, store: s, workers: runtime.GOMAXPROCS(0)}, nil
+}
+
+// DB is for reading the views.
+func (a *Auditor) DB() *sql.DB { return a.store.DB() }
+
+// Close closes the database.
+func (a *Auditor) Close() error { return a.store.Close() }
+
+// Prune forgets old audit runs that read no commit.
+func (a *Auditor) Prune(ctx context.Context) error { return a.store.PruneRuns(ctx, a.now()) }
+
+func (a *Auditor) now() chrono.Instant { return chrono.Of(a.Now()) }
+
+// lock keeps two targets that are copies of one table from being audited at once.
+func (a *Auditor) lock(identity, branch string) (unlock func()) {
+	stored, _ := a.busy.LoadOrStore([2]string{identity, branch}, &sync.Mutex{})
+	mu := stored.(*sync.Mutex)
+	mu.Lock()
+	return mu.Unlock
+}
+
+// Options varies one audit.
+type Options struct {
+	// Reread forgets what is on record, and reads the table anew.
+	Reread bool
+
+	// Unattended records every failure, even that of a table which was never
+	// read or whose settings are wrong, since nobody sees the error otherwise.
+	Unattended bool
+
+	// Progress, if not nil, is told how many of the new commits have been read.
+	Progress func(done, total int)
+}
+
+// Result is what an audit did. The findings are in the views.
+type Result struct {
+	Name     string
+	Commits  int64
+	Files    int64
+	Bytes    int64
+	Duration time.Duration
+
+	// Warnings concern this audit only; lasting ones are in the view "tables".
+	Warnings []string
+}
+
+// InputError is a fault in what was asked for, rather than in the table.
+type InputError struct{ error }
+
+// Unwrap returns the cause.
+func (e InputError) Unwrap() error { return e.error }

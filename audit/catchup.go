@@ -1,0 +1,219 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/backlog"
+	"github.com/tidemark-audit/tidemark/audit/internal/facts"
+	"github.com/tidemark-audit/tidemark/audit/internal/judge"
+	"github.com/tidemark-audit/tidemark/audit/internal/lake"
+	"github.com/tidemark-audit/tidemark/audit/internal/scan"
+	"github.com/tidemark-audit/tidemark/audit/internal/store"
+	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+)
+
+// Facts are saved, with their verdicts, after this long or this many rows of them.
+const (
+	saveEvery   = 5 * time.Second
+	saveAtFacts = 200_000
+)
+
+// catchUp is the part of a run that reads new commits.
+type catchUp struct {
+	*run
+	record       *judge.Record
+	jobs         []*scan.Job
+	update       store.Update // what is not saved yet
+	recordsByDay map[int64]int
+}
+
+func (r *run) catchUp(ctx context.Context) error {
+	c := &catchUp{run: r, update: store.Update{History: r.nextHistory(), Naming: r.naming(), Forget: r.Reread, Policy: r.policy, Now: r.started}}
+	if err := c.prepare(ctx); err != nil {
+		return err
+	}
+	recorded := maps.Clone(c.record.Commits) // the scanner reads it while the record grows
+	scanner := &scan.Scanner{
+		Table: r.table, Plan: r.policy.Plan, Workers: r.workers, FinalThrough: c.foresee(),
+		Recorded: func(id int64) *facts.Header { return recorded[id] },
+	}
+	defer func() { r.result.Files = scanner.Files.Load() }()
+
+	done, unsaved, saved := 0, 0, time.Now()
+	c.progress(done)
+	for commit, err := range scanner.Scan(ctx, c.jobs) {
+		if err != nil {
+			// A re-read that fails at once must not cost the history that it was to replace.
+			if c.update.Forget && r.history.HasRows {
+				return err
+			}
+			return errors.Join(err, c.save(context.WithoutCancel(ctx)))
+		}
+		c.add(commit, c.jobs[done])
+		done++
+		c.progress(done)
+		unsaved += 1 + len(commit.Changes) + len(commit.Records) + 10*len(commit.Splits)
+		if done < len(c.jobs) && (unsaved >= saveAtFacts || time.Since(saved) >= saveEvery) {
+			if err := c.save(ctx); err != nil {
+				return err
+			}
+			unsaved, saved = 0, time.Now()
+		}
+	}
+	return c.save(ctx)
+}
+
+func (c *catchUp) progress(done int) {
+	if c.Progress != nil {
+		c.Progress(done, len(c.jobs))
+	}
+}
+
+// prepare loads the record, and adds to it all that is new short of the commits' rows.
+func (c *catchUp) prepare(ctx context.Context) (err error) {
+	h := c.update.History
+	c.record, c.recordsByDay = &judge.Record{Commits: map[int64]*facts.Header{}, Head: lake.NoSnapshot}, map[int64]int{}
+	if c.Reread {
+		h.Position.V.Properties = nil
+	} else if c.record, err = c.store.Record(ctx, h, &c.policy.Judge); err != nil {
+		return err
+	}
+	var start *settings.Start
+	since := c.policy.Choices.Of(settings.Since)
+	if parsed, err := settings.ParseSince(since.Value, c.policy.Plan.Grid.Zone, c.started); err == nil {
+		start = &parsed
+	}
+	todo, err := backlog.Find(c.table.Metadata, c.commits, c.record, start)
+	if err != nil {
+		return InputError{since.Explain(err)}
+	}
+	if err := c.checkBackfills(); err != nil {
+		return err
+	}
+	c.jobs, c.record.Head, h.PendingCommits = todo.Jobs, todo.Base, len(todo.Jobs)
+	c.update.Rollbacks, c.record.Rollbacks = todo.Rollbacks, append(c.record.Rollbacks, todo.Rollbacks...)
+	if len(c.jobs) > 0 && len(c.record.Commits) > 0 {
+		if c.recordsByDay, err = c.store.RecordsByDay(ctx, h, c.jobs[0].Header.ArrivedAt); err != nil {
+			return err
+		}
+	}
+	return c.readProperty(ctx)
+}
+
+// checkBackfills catches a mistyped id when it is first given. Later its snapshot may be long gone.
+func (c *catchUp) checkBackfills() error {
+	choice := c.policy.Choices.Of(settings.Backfill)
+	if choice.Value == c.history.Choices.V.Of(settings.Backfill).Value {
+		return nil
+	}
+	for _, id := range c.policy.Judge.Backfills.SnapshotIDs() {
+		if c.record.Commits[id] != nil || c.table.Snapshot(id) != nil {
+			continue
+		}
+		if _, typed := c.target.Given.Flags[settings.Backfill]; typed {
+			return InputError{choice.Explain(fmt.Errorf("the table has no snapshot %d: the view \"commits\" lists their ids", id))}
+		}
+		c.warn("The backfill setting names snapshot %d, which the table does not have.", id)
+	}
+	return nil
+}
+
+func (c *catchUp) readProperty(ctx context.Context) error {
+	source, position := c.policy.Judge.Source, &c.update.History.Position.V
+	if source.Kind != watermark.Property {
+		return nil
+	}
+	var since *watermark.Cursor
+	if cursor, ok := position.Properties[source.Key]; ok {
+		since = &cursor
+	}
+	readings, cursor, err := source.ReadProperty(ctx, c.table, c.branch, since)
+	if err != nil {
+		return err
+	}
+	cursors := map[string]watermark.Cursor{}
+	maps.Copy(cursors, position.Properties)
+	cursors[source.Key], position.Properties = cursor, cursors
+	c.update.Readings, c.update.FirstReading = readings, len(c.record.Readings)
+	c.record.Readings = append(c.record.Readings, readings...)
+	return nil
+}
+
+// foresee tells the scanner which rows will be late, so that it keeps their keys
+// while it has their file open. Published watermarks are all in the metadata;
+// a derived one is bounded by the manifests.
+func (c *catchUp) foresee() func(*scan.Job, chrono.Instant) chrono.Instant {
+	ahead := *c.record
+	ahead.Commits = maps.Clone(c.record.Commits)
+	for _, job := range c.jobs {
+		if ahead.Commits[job.Header.SnapshotID] = &job.Header; !job.Optional {
+			ahead.Head = job.Header.SnapshotID
+		}
+	}
+	rules := &c.policy.Judge
+	judgement := judge.Judge(&ahead, rules, c.started)
+	verdicts, derived := bySeq(judgement), judgement.Watermark
+	return func(job *scan.Job, newest chrono.Instant) chrono.Instant {
+		v := verdicts[job.Header.Seq]
+		if v == nil {
+			return chrono.None
+		}
+		through := v.FinalThrough
+		if rules.Source.Kind == watermark.Derived {
+			through, derived = rules.FinalThrough(derived), max(derived, newest)
+		}
+		if v.Backfill {
+			return chrono.None
+		}
+		return through
+	}
+}
+
+func bySeq(j *judge.Judgement) map[int32]*judge.Verdict {
+	verdicts := make(map[int32]*judge.Verdict, len(j.Verdicts))
+	for i := range j.Verdicts {
+		verdicts[j.Verdicts[i].Commit.Seq] = &j.Verdicts[i]
+	}
+	return verdicts
+}
+
+func (c *catchUp) add(commit *facts.Commit, job *scan.Job) {
+	header := commit.Header // a copy, so that the rest of the facts can be freed once saved
+	if c.record.Commits[commit.SnapshotID] = &header; !job.Optional {
+		c.record.Head = commit.SnapshotID
+	}
+	c.update.Commits = append(c.update.Commits, commit)
+	c.update.History.PendingCommits--
+}
+
+// save judges the record as it stands, and writes what was added since the last save.
+func (c *catchUp) save(ctx context.Context) error {
+	u := &c.update
+	u.History.Position.V.Head = c.record.Head
+	if u.Now = c.started; u.History.PendingCommits > 0 && c.record.Commits[c.record.Head] != nil {
+		u.Now = c.record.Commits[c.record.Head].ArrivedAt // what came later is not known yet
+	}
+	u.Judgement = judge.Judge(c.record, &c.policy.Judge, u.Now)
+	verdicts := bySeq(u.Judgement)
+	for _, commit := range u.Commits {
+		v, day := verdicts[commit.Seq], store.Day(commit.ArrivedAt)
+		late := slices.DeleteFunc(commit.Records, func(r facts.Record) bool { return v == nil || !v.Late(r.Window) })
+		commit.Records = late[:min(len(late), max(0, RecordsPerDay-c.recordsByDay[day]))]
+		c.recordsByDay[day] += len(commit.Records)
+	}
+	if err := c.store.Save(ctx, u); err != nil {
+		return err
+	}
+	saved := *u.History
+	c.history = &saved
+	c.result.Commits += int64(len(u.Commits))
+	c.update = store.Update{History: u.History, Policy: u.Policy}
+	return nil
+}

@@ -1,0 +1,117 @@
+// Package judge replays a table's commits under a policy, and so decides how far
+// the table was final before each of them. It reads no file and keeps no state.
+//
+// Whether a row is late follows from that one number: see Verdict.
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/facts"
+	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
+)
+
+// Policy is the settings that turn facts into verdicts.
+type Policy struct {
+	Source       watermark.Source
+	Parser       watermark.Parser
+	Grace        time.Duration
+	StallAfter   time.Duration // 0 to go by the watermark's usual step
+	MaxLateShare float64
+	Backfills    Backfills
+}
+
+// FinalThrough returns the time by which a partition must end to be final under a watermark.
+func (p *Policy) FinalThrough(mark chrono.Instant) chrono.Instant {
+	if p.Source.Inclusive {
+		mark = mark.Add(time.Millisecond)
+	}
+	return mark.Add(-p.Grace)
+}
+
+// SummaryKeys lists the keys of snapshot summaries that the policy looks at.
+func (p *Policy) SummaryKeys() []string {
+	keys := p.Backfills.keys()
+	if p.Source.Kind == watermark.Summary {
+		keys = append(keys, p.Source.Key)
+	}
+	return keys
+}
+
+// Record is the facts that verdicts are drawn from.
+type Record struct {
+	Commits   map[int64]*facts.Header // by snapshot id, abandoned ones too
+	Head      int64
+	Readings  []facts.Reading
+	Rollbacks []facts.Rollback
+}
+
+// Lineage returns the commits that lead to a snapshot, oldest first.
+func (r *Record) Lineage(head int64) (commits []*facts.Header) {
+	for c := r.Commits[head]; c != nil && len(commits) < len(r.Commits); c = r.Commits[c.Follows] {
+		commits = append(commits, c)
+	}
+	slices.Reverse(commits)
+	return commits
+}
+
+// Verdict is the judgement of one commit.
+type Verdict struct {
+	Commit *facts.Header
+
+	// FinalThrough is how far the table was final before the commit. What the
+	// commit does to a partition that ends by then is late, unless the commit is
+	// a Backfill. The view store.judged_changes applies the same test in SQL.
+	FinalThrough chrono.Instant
+	Backfill     bool
+
+	Published chrono.Instant
+	Watermark chrono.Instant // after the commit
+	Doubt     string         // why FinalThrough may be too early
+}
+
+// Late reports whether the commit's rows in a partition are late.
+func (v *Verdict) Late(partition chrono.Span) bool {
+	return partition.End <= v.FinalThrough && !v.Backfill
+}
+
+// Step is a rise of the watermark.
+type Step struct {
+	At, Watermark, FinalThrough chrono.Instant
+	Doubt                       string // why it may have happened earlier than At
+
+	commit int // in the lineage: the one that made it, or the last before it
+}
+
+// Judgement is all that follows from a Record and a Policy, short of summing rows.
+type Judgement struct {
+	Verdicts  []Verdict
+	Steps     []Step
+	Incidents []Incident
+	Reversals []Reversal
+
+	Watermark, FinalThrough chrono.Instant
+
+	// Again is when the judgement will change even if the table does not.
+	Again chrono.Instant
+}
+
+// Judge replays the record as of now.
+func Judge(record *Record, policy *Policy, now chrono.Instant) *Judgement {
+	t := replay(record, record.Head, policy)
+	j := &t.Judgement
+	j.Again = chrono.Latest
+	if policy.Source.Kind == watermark.Clock {
+		j.Watermark = max(j.Watermark, now)
+	} else {
+		t.findStalls(record.Rollbacks, now)
+	}
+	j.FinalThrough = policy.FinalThrough(j.Watermark)
+	t.findGaps()
+	for _, r := range record.Rollbacks {
+		j.Reversals = append(j.Reversals, t.reversal(record, r))
+	}
+	return j
+}

@@ -1,0 +1,86 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/facts"
+)
+
+const (
+	shortestStall = time.Hour
+	stallSteps    = 3
+
+	// The usual step is the median wait over the last usualOf steps, or over the
+	// first few where there are not that many yet.
+	usualOf, usualOfAtLeast = 20, 5
+)
+
+// findStalls reports each time that the watermark stood still for too long.
+func (t *timeline) findStalls(rollbacks []facts.Rollback, now chrono.Instant) {
+	for i, step := range t.Steps {
+		since, until, last, open := step.At, now, len(t.lineage)-1, i == len(t.Steps)-1
+		if !open {
+			next := t.Steps[i+1]
+			if until, last = next.At, next.commit; next.Doubt != "" && next.Doubt != doubtDerived {
+				continue // it may have moved unseen
+			}
+		}
+		for _, r := range rollbacks {
+			if r.At <= until {
+				since = max(since, r.At) // until then it moved on the abandoned commits
+			}
+		}
+		if !open && t.policy.StallAfter == 0 && until.Sub(since) <= shortestStall {
+			continue
+		}
+		if due := since.Add(t.stallThreshold(i)); until <= due {
+			if open {
+				t.Again = min(t.Again, due+1)
+			}
+			continue
+		}
+		t.Incidents = append(t.Incidents, t.stall(step, since, until, t.lineage[step.commit+1:last+1], open))
+	}
+}
+
+func (t *timeline) stallThreshold(step int) time.Duration {
+	if t.policy.StallAfter > 0 {
+		return t.policy.StallAfter
+	}
+	var waits []time.Duration
+	for i := max(0, step-usualOf); i < max(step, usualOfAtLeast) && i+1 < len(t.Steps); i++ {
+		waits = append(waits, t.Steps[i+1].At.Sub(t.Steps[i].At))
+	}
+	if len(waits) == 0 {
+		return shortestStall
+	}
+	slices.Sort(waits)
+	return max(shortestStall, stallSteps*waits[(len(waits)-1)/2])
+}
+
+// stall describes a standstill. It counts as quiet if no row came in its second half.
+func (t *timeline) stall(step Step, since, until chrono.Instant, commits []*facts.Header, open bool) Incident {
+	stall := Incident{Kind: KindStall, SnapshotID: t.lineage[step.commit].SnapshotID, StartedAt: since, EndedAt: until}
+	var rows int64
+	lastRows := since
+	for _, c := range commits {
+		if c.ArrivedRows > 0 && (open || c.ArrivedAt < until) {
+			rows, lastRows = rows+c.ArrivedRows, max(lastRows, c.ArrivedAt)
+		}
+	}
+	quietFrom := lastRows + (lastRows - since)
+	if stall.Quiet = quietFrom < until; stall.Quiet {
+		stall.Detail = fmt.Sprintf("The watermark stood at %s while the table was quiet: no row arrived after %s.", step.Watermark, lastRows)
+	} else {
+		stall.Detail = fmt.Sprintf("The watermark stood at %s while rows were still arriving: %d, the last at %s.", step.Watermark, rows, lastRows)
+	}
+	if open {
+		if stall.EndedAt = chrono.None; !stall.Quiet {
+			t.Again = min(t.Again, quietFrom+1)
+		}
+	}
+	return stall
+}

@@ -1,0 +1,275 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/lake"
+	"github.com/tidemark-audit/tidemark/audit/internal/policy"
+	"github.com/tidemark-audit/tidemark/audit/internal/storage"
+	"github.com/tidemark-audit/tidemark/audit/internal/store"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+)
+
+// run is one audit of one table.
+type run struct {
+	*Auditor
+	Options
+	target  Target
+	started chrono.Instant
+	reader  storage.Reader
+	result  Result
+
+	table   *lake.Table
+	branch  string
+	commits lake.History
+	history *store.History // as saved; its ID is 0 for a new table
+	policy  *policy.Policy
+}
+
+// Audit reads what is new in a table, and judges its history under the settings
+// given. What it read before a failure stays on record. An error names the table.
+func (a *Auditor) Audit(ctx context.Context, target Target, options Options) (Result, error) {
+	r := &run{Auditor: a, Options: options, target: target, started: a.now(), branch: lake.Main}
+	began := time.Now()
+	err := r.open(ctx)
+	if err == nil {
+		defer a.lock(r.table.Identity(), r.branch)()
+		err = r.audit(ctx)
+	}
+	r.result.Duration, r.result.Bytes = time.Since(began), r.reader.Bytes.Load()
+	switch {
+	case errors.Is(err, errOlderFile):
+		r.warn("%s is older than the metadata that was audited before, so nothing changed. If the table really went back, use --reread.", r.table.File)
+		err = nil
+	case ctx.Err() == nil:
+		err = errors.Join(err, r.saveRun(ctx, err))
+	}
+	if r.result.Name = target.Name; r.history != nil && r.history.ID != 0 {
+		r.result.Name = r.history.Name
+	}
+	if err != nil && (r.table != nil || r.result.Name != target.Name) {
+		err = fmt.Errorf("table %s: %w", r.result.Name, err)
+	}
+	return r.result, err
+}
+
+func (r *run) warn(format string, args ...any) {
+	r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *run) open(ctx context.Context) (err error) {
+	r.branch = cmp.Or(r.target.Given.Flags[settings.Branch], r.target.Given.Entry[settings.Branch], lake.Main)
+	if r.table, err = lake.Open(ctx, &r.reader, r.target.Address); err != nil {
+		return explainOpen(r.target.Address, err)
+	}
+	branch, _ := policy.Lookup(settings.Branch, r.target.Given, r.table.Metadata)
+	r.branch = cmp.Or(branch.Value, lake.Main)
+	if _, exists := r.table.Refs[r.branch]; !exists && r.branch != lake.Main {
+		others := slices.Sorted(maps.Keys(r.table.Refs))
+		return InputError{branch.Explain(fmt.Errorf("the table has no branch %q: %s", r.branch, settings.Suggest(r.branch, others)))}
+	}
+	return nil
+}
+
+var errOlderFile = errors.New("older metadata file")
+
+func (r *run) audit(ctx context.Context) error {
+	if err := r.settle(ctx); err != nil || r.upToDate() {
+		return err
+	}
+	return r.catchUp(ctx)
+}
+
+// settle finds the table's history, and the policy to audit it under.
+func (r *run) settle(ctx context.Context) (err error) {
+	if err := r.findHistory(ctx); err != nil {
+		return err
+	}
+	if !r.Reread && r.olderThanRecord() {
+		return errOlderFile
+	}
+	earlier := r.history.Choices.V
+	r.commits = r.table.History(r.branch)
+	r.policy, err = policy.Resolve(policy.Request{
+		Table: r.table.Metadata, History: r.commits, Given: r.target.Given, Earlier: earlier, Afresh: r.Reread || !r.history.HasRows,
+	})
+	if err != nil {
+		return InputError{err}
+	}
+	r.policy.Plan.MaxRecords = RecordsPerCommit
+	reshapes := r.policy.Reshapes(earlier)
+	if len(reshapes) > 0 && r.history.HasRows && !r.Reread {
+		return r.refuseReshape(ctx, reshapes)
+	}
+	if r.Reread = r.Reread || len(reshapes) > 0; !r.Reread && r.history.HasRows {
+		r.warnOfChanges(earlier)
+	}
+	return nil
+}
+
+// Vet tells what is mistaken in a target, without reading commits or writing
+// anything. A table on record that cannot be read just now is no mistake.
+func (a *Auditor) Vet(ctx context.Context, target Target) error {
+	r := &run{Auditor: a, target: target}
+	err := r.open(ctx)
+	if err == nil {
+		err = r.settle(ctx)
+	}
+	switch {
+	case errors.As(err, &InputError{}):
+		return fmt.Errorf("table %s: %w", target.Name, err)
+	case r.table == nil && r.findHistory(ctx) == nil && r.history.ID == 0:
+		return err
+	default:
+		return nil
+	}
+}
+
+// findHistory finds the table by its identity. Where it is unread or new, an
+// entry that stands at its address serves.
+func (r *run) findHistory(ctx context.Context) error {
+	want := store.History{Branch: r.branch, Target: lake.FolderOf(r.target.Address), AuditedAt: chrono.None}
+	if want.Position.V.Head = lake.NoSnapshot; r.table != nil {
+		want.Identity = r.table.Identity()
+	}
+	found, err := r.store.Like(ctx, want)
+	r.history = &want
+	for _, h := range found {
+		switch {
+		case h.Branch != r.branch:
+		case h.Identity == want.Identity && want.Identity != "":
+			r.history = h
+			return nil
+		case h.Target == want.Target && !h.Retired && (h.Identity == "" || want.Identity == ""):
+			r.history = h
+		}
+	}
+	return err
+}
+
+// olderThanRecord orders two metadata files of one table, by the clock only
+// where nothing better tells.
+func (r *run) olderThanRecord() bool {
+	was := r.history.Position.V
+	_, name := lake.Split(r.table.File)
+	switch {
+	case was.MetadataFile == "":
+		return false
+	case r.table.LastSequence != was.LastSequence:
+		return r.table.LastSequence < was.LastSequence
+	case r.table.Logs(was.MetadataFile):
+		return false
+	case r.table.Folder == r.history.Target && lake.Version(name) != lake.Version(was.MetadataFile):
+		return lake.Version(name) < lake.Version(was.MetadataFile) && r.table.UpdatedMs <= was.UpdatedMs
+	default:
+		return r.table.UpdatedMs < was.UpdatedMs
+	}
+}
+
+// upToDate reports whether neither the table, its settings nor the time have
+// changed anything since the last audit.
+func (r *run) upToDate() bool {
+	next := r.nextHistory()
+	return !r.Reread && r.history.PendingCommits == 0 && r.started < r.history.JudgeAgainAt &&
+		r.naming() == nil && reflect.DeepEqual(next, r.history)
+}
+
+// nextHistory is the history as of this audit's metadata file and settings.
+func (r *run) nextHistory() *store.History {
+	h := *r.history
+	h.Identity, h.Target, h.Retired = r.table.Identity(), r.table.Folder, false
+	h.Flags.V = settings.Values{}
+	maps.Copy(h.Flags.V, r.target.Given.Flags)
+	h.Choices.V, h.Notices.V = r.policy.Choices, append([]string{}, r.policy.Notices...)
+	_, h.Position.V.MetadataFile = lake.Split(r.table.File)
+	h.Position.V.UpdatedMs, h.Position.V.LastSequence = r.table.UpdatedMs, r.table.LastSequence
+	return &h
+}
+
+// naming returns the name that the table is to have, or nil if it keeps its own.
+func (r *run) naming() *store.Naming {
+	parent, _ := lake.Split(lake.FolderOf(r.target.Address))
+	n := &store.Naming{Name: r.target.Name}
+	_, n.Qualifier = lake.Split(parent)
+	was, is := r.history.Choices.V.Of(settings.Name), policy.Choice{Value: r.target.Given.Flags[settings.Name]}
+	if r.policy != nil {
+		is = r.policy.Choices.Of(settings.Name)
+	}
+	if is.Value != "" {
+		n.Name, n.Claimed = is.Value, is.Origin == policy.FromFlag || is.Origin == policy.FromEntry
+	} else if r.branch != lake.Main {
+		n.Name += "@" + r.branch
+	}
+	settled := r.history.ID != 0 && !r.history.Retired && r.history.Identity != "" && was.Value == is.Value
+	if settled && r.history.Target == lake.FolderOf(r.target.Address) {
+		return nil
+	}
+	return n
+}
+
+func (r *run) refuseReshape(ctx context.Context, changes []string) error {
+	record, err := r.store.Record(ctx, r.history, &r.policy.Judge)
+	if err != nil {
+		return err
+	}
+	var expired, rows int64
+	for _, c := range record.Lineage(record.Head) {
+		if r.table.Snapshot(c.SnapshotID) == nil {
+			expired, rows = expired+1, rows+c.ArrivedRows
+		}
+	}
+	loss := "No history would be lost, as every commit on record still has its snapshot"
+	if expired > 0 {
+		loss = fmt.Sprintf("That would lose for good %d commits with %d rows, whose snapshots have expired", expired, rows)
+	}
+	return InputError{fmt.Errorf("changing %s means reading the table again. %s. To go ahead, run \"tidemark audit\" with --reread",
+		strings.Join(changes, " and "), loss)}
+}
+
+func (r *run) warnOfChanges(earlier policy.Choices) {
+	for _, key := range []settings.Key{settings.Watermark, settings.Grace, settings.Depth, settings.RecordKey, settings.By} {
+		was, is := cmp.Or(earlier.Of(key).Value, "none"), cmp.Or(r.policy.Choices.Of(key).Value, "none")
+		switch {
+		case was == is:
+		case key == settings.Watermark || key == settings.Grace:
+			r.warn("The setting %s changed from %s to %s, so all history was judged again.", key, was, is)
+		default:
+			r.warn("The setting %s changed from %s to %s. That holds for new commits; --reread applies it to the earlier ones.", key, was, is)
+		}
+	}
+}
+
+// saveRun records the audit and, if it failed, the incident. A mistake in what
+// was asked for leaves no trace, unless the audit is unattended.
+func (r *run) saveRun(ctx context.Context, failure error) error {
+	if errors.As(failure, &InputError{}) && !r.Unattended {
+		return nil
+	}
+	if r.history == nil {
+		if err := r.findHistory(ctx); err != nil {
+			return err
+		}
+	}
+	if r.history.ID == 0 {
+		if !r.Unattended {
+			return nil
+		}
+		r.history.Flags.V = r.target.Given.Flags
+		if err := r.store.Save(ctx, &store.Update{History: r.history, Naming: r.naming(), Now: r.started}); err != nil {
+			return err
+		}
+	}
+	return r.store.SaveRun(ctx, r.history, store.Run{
+		StartedAt: r.started, Duration: r.result.Duration, Commits: r.result.Commits, Files: r.result.Files,
+		Requests: r.reader.Requests.Load(), Bytes: r.result.Bytes,
+	}, failure)
+}

@@ -1,0 +1,198 @@
+// Package settings lists what can be set for a table. Each key is a flag, a
+// config key and, after "tidemark.", a table property.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/judge"
+	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
+)
+
+// Key names a setting.
+type Key string
+
+// The settings of a table.
+const (
+	Name         Key = "name"
+	Owner        Key = "owner"
+	Branch       Key = "branch"
+	EventTime    Key = "event-time"
+	ChangeTime   Key = "change-time"
+	Window       Key = "window"
+	Timezone     Key = "timezone"
+	Watermark    Key = "watermark"
+	Inclusive    Key = "inclusive"
+	Grace        Key = "grace"
+	RecordKey    Key = "key"
+	Amount       Key = "amount"
+	By           Key = "by"
+	Depth        Key = "depth"
+	Since        Key = "since"
+	Backfill     Key = "backfill"
+	MaxLateShare Key = "max-late-share"
+	StallAfter   Key = "stall-after"
+)
+
+// The values of Depth.
+const (
+	Full   = "full"
+	Counts = "counts"
+)
+
+const maxSplits = 3
+
+// Values holds settings as they were written. An empty value asks for the default.
+type Values map[Key]string
+
+// Given is a table's settings from each place that the user writes them in.
+// Flags beat Entry, which beats the table's properties, which beat Defaults.
+type Given struct {
+	Flags, Entry, Defaults Values
+}
+
+// Setting describes one key.
+type Setting struct {
+	Key   Key
+	Usage string // the word in backquotes names the value
+	List  bool   // it takes several values, with commas between
+	check func(string) error
+}
+
+func parses[T any](parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		_, err := parse(text)
+		return err
+	}
+}
+
+// All lists the settings, in the order in which they are shown.
+var All = []Setting{
+	{Name, "the `name` to list the table under (default: its catalog name or folder)", false, checkLine},
+	{Owner, "the `team` or person who owns the table", false, checkLine},
+	{Branch, "the `branch` to audit (default: main)", false, nil},
+	{EventTime, "the `column` that places a row in a partition, such as source.ts_ms (default: detected)", false, nil},
+	{ChangeTime, "the `column` that lateness is measured from, if that is not the event time", false, nil},
+	{Window, "the `length` of a partition: 15m, 1h, 1d, 1w, 1mo (default: from the partition spec)", false, parses(chrono.ParseWindow)},
+	{Timezone, "the `zone` of windows, and of times that have none (default: UTC)", false, parses(chrono.ParseZone)},
+	{Watermark, "the watermark's `source`: auto, summary:KEY, property:KEY, derived or clock (default: auto)", false, parses(watermark.ParseSource)},
+	{Inclusive, "whether the watermark's own millisecond is complete too: `true|false` (default: as its writer means it)", false, parses(ParseBool)},
+	{Grace, "the `duration` from a partition's end until it is final (default: 15m for derived and clock, else 0)", false, parses(chrono.ParseDuration)},
+	{RecordKey, "the `columns` to keep of each late record (default: the identifier fields)", true, nil},
+	{Amount, "a number `column` to sum over late rows", false, nil},
+	{By, "up to three `columns` to split lateness by", true, checkSplits},
+	{Depth, "`full|counts`: counts opens data files only where manifests cannot decide (default: full)", false, checkDepth},
+	{Since, "start the first audit at a `time`, a snapshot id, or a duration ago", false, checkSince},
+	{Backfill, "`marks` of commits that load old data on purpose: snapshot ids, summary KEY or KEY=VALUE", true, checkBackfills},
+	{MaxLateShare, "the `share` by which a final partition may change without an incident (default: 0.1%)", false, parses(ParseShare)},
+	{StallAfter, "the `duration` after which a standing watermark is a stall (default: 1h, or three usual steps)", false, parses(chrono.ParseDuration)},
+}
+
+// Find returns the setting with a key.
+func Find(key Key) (Setting, bool) {
+	if i := slices.IndexFunc(All, func(s Setting) bool { return s.Key == key }); i >= 0 {
+		return All[i], true
+	}
+	return Setting{}, false
+}
+
+// Check tells what is wrong with a value, as far as that shows without the table.
+func (s Setting) Check(value string) error {
+	if s.check == nil || value == "" {
+		return nil
+	}
+	return s.check(value)
+}
+
+// SplitList cuts the value of a setting that is a list.
+func SplitList(text string) (items []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" && !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// ParseBool reads true, false, yes, no, on and off.
+func ParseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", text)
+}
+
+// ParseShare reads 0.1% or 0.001.
+func ParseShare(text string) (float64, error) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	if number = strings.TrimSpace(number); percent {
+		number += "e-2"
+	}
+	share, err := strconv.ParseFloat(number, 64)
+	if err == nil && share >= 0 && (share < 1 || (percent && share == 1)) {
+		return share, nil
+	}
+	return 0, fmt.Errorf("%q is not a share: write a percentage such as 0.1%%, or a fraction below 1", text)
+}
+
+// Start is where a first audit begins: at a snapshot, or else at a time.
+type Start struct {
+	SnapshotID int64
+	Time       chrono.Instant
+}
+
+// ParseSince reads a time, a duration before now, or a snapshot id.
+func ParseSince(text string, zone *time.Location, now chrono.Instant) (Start, error) {
+	local := chrono.NewLocalizer(zone)
+	if t := chrono.ParseISO(text, &local); t.Known() {
+		return Start{Time: t}, nil
+	}
+	if id, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return Start{SnapshotID: id, Time: chrono.None}, nil
+	}
+	if ago, err := chrono.ParseDuration(text); err == nil {
+		return Start{Time: now.Add(-ago)}, nil
+	}
+	return Start{}, fmt.Errorf("%q is not a start: write a time such as 2026-12-07 or 2026-12-07T14:00Z, a duration such as 7d, or a snapshot id", text)
+}
+
+func checkSince(text string) error {
+	_, err := ParseSince(text, time.UTC, 0)
+	return err
+}
+
+func checkBackfills(text string) error {
+	_, err := judge.ParseBackfills(SplitList(text))
+	return err
+}
+
+func checkSplits(text string) error {
+	if n := len(SplitList(text)); n > maxSplits {
+		return fmt.Errorf("%d columns are too many: lateness can be split by up to %d", n, maxSplits)
+	}
+	return nil
+}
+
+func checkDepth(text string) error {
+	if text != Full && text != Counts {
+		return fmt.Errorf("%q is not a depth: use full or counts", text)
+	}
+	return nil
+}
+
+func checkLine(text string) error {
+	if strings.ContainsFunc(text, unicode.IsControl) || len(text) > 500 || strings.Trim(text, ".") == "" {
+		return errors.New("it must be one line of at most 500 bytes, and more than dots")
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// ErrNotAQuery refuses what is not one query.
+var ErrNotAQuery = errors.New("give one query, such as SELECT, FROM, DESCRIBE or SHOW TABLES: the audit database cannot be changed with SQL")
+
+// AdHoc runs a user's query. It goes through DuckDB's query(), which takes one
+// SELECT and refuses a WITH that writes.
+func AdHoc(ctx context.Context, db *sql.DB, query string) (*Result, error) {
+	return run(ctx, db, "query($query)", Args{sql.Named("query", query)}, func(conn *sql.Conn) (names []string, _ error) {
+		err := conn.Raw(func(raw any) (err error) {
+			names, err = bind(raw.(*duckdb.Conn), query)
+			return err
+		})
+		return names, err
+	})
+}
+
+// bind checks a query without running it, which gives its errors their position
+// and its columns their own names, even if two are alike.
+func bind(conn *duckdb.Conn, query string) ([]string, error) {
+	prepared, err := conn.Prepare(query)
+	if fromDuckDB, ok := errors.AsType[*duckdb.Error](err); ok && (fromDuckDB.Type != duckdb.ErrorTypeInvalid || fromDuckDB.Msg != "") {
+		return nil, fromDuckDB
+	} else if err != nil {
+		return nil, ErrNotAQuery
+	}
+	statement := prepared.(*duckdb.Stmt)
+	defer func() { _ = statement.Close() }()
+	if kind, err := statement.StatementType(); err != nil || kind != duckdb.STATEMENT_TYPE_SELECT {
+		return nil, ErrNotAQuery
+	}
+	if statement.NumInput() > 0 {
+		return nil, errors.New("the query has a parameter: write its value in")
+	}
+	count, err := statement.ColumnCount()
+	names := make([]string, max(0, count))
+	for i := 0; i < count && err == nil; i++ {
+		names[i], err = statement.ColumnName(i)
+	}
+	return names, err
+}

@@ -1,0 +1,100 @@
+// Package queries holds all of Tidemark's SQL, as embedded files, and typed
+// readers of the views.
+//
+//	migrations/  the tables, one numbered file for each format version
+//	views/       the public views, made anew whenever they change
+//	store/       reading and writing facts
+//	judge/       from facts and a replay of the watermark to verdicts
+//	read/        what commands, pages and reports show
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/georgysavva/scany/v2/sqlscan"
+)
+
+//go:embed */*.sql
+var files embed.FS
+
+// DB is a database, or one connection to it.
+type DB interface {
+	sqlscan.Querier
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// Args holds the values of a file's $parameters.
+type Args []sql.NamedArg
+
+func (a Args) list() []any {
+	list := make([]any, len(a))
+	for i, arg := range a {
+		list[i] = arg
+	}
+	return list
+}
+
+// Text returns a file, named like "store/format". A wrong name is a bug, and panics.
+func Text(name string) string {
+	text, err := files.ReadFile(name + ".sql")
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+// In lists the files of a folder, in order, by the names that Text takes.
+func In(folder string) []string {
+	names, _ := fs.Glob(files, folder+"/*.sql")
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".sql")
+	}
+	return names
+}
+
+// Exec runs the statements of a file. Each ends a line with a semicolon.
+func Exec(ctx context.Context, db DB, name string, args ...sql.NamedArg) error {
+	for statement := range strings.SplitSeq(strings.TrimSpace(Text(name)), ";\n") {
+		if _, err := db.ExecContext(ctx, statement, Args(args).list()...); err != nil {
+			return fmt.Errorf("%s.sql: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Rows runs the query in a file.
+func Rows(ctx context.Context, db DB, name string, args ...sql.NamedArg) (*sql.Rows, error) {
+	rows, err := db.QueryContext(ctx, Text(name), Args(args).list()...)
+	if err != nil {
+		return nil, fmt.Errorf("%s.sql: %w", name, err)
+	}
+	return rows, nil
+}
+
+// All runs the query in a file, and fills a T from each row: a column goes to
+// the field whose name it is in snake case.
+func All[T any](ctx context.Context, db DB, name string, args ...sql.NamedArg) ([]T, error) {
+	var all []T
+	if err := sqlscan.Select(ctx, db, &all, Text(name), Args(args).list()...); err != nil {
+		return nil, fmt.Errorf("%s.sql: %w", name, err)
+	}
+	return all, nil
+}
+
+// One is All for a query that gives one row. With none it returns sql.ErrNoRows.
+func One[T any](ctx context.Context, db DB, name string, args ...sql.NamedArg) (one T, _ error) {
+	all, err := All[T](ctx, db, name, args...)
+	switch {
+	case err != nil:
+		return one, err
+	case len(all) == 0:
+		return one, sql.ErrNoRows
+	default:
+		return all[0], nil
+	}
+}

@@ -1,0 +1,1 @@
+SELECT setting, coalesce(value, '') AS value, origin FROM table_settings WHERE table_name = $name;

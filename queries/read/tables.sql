@@ -1,0 +1,14 @@
+-- All tables, or the one with a name. Problems come first.
+SELECT
+    table_name AS name, coalesce(owner, '') AS owner, state, state_reason,
+    coalesce(watermark_source, '') AS watermark_source, coalesce(watermark_estimated, false) AS watermark_estimated,
+    watermark, watermark_lag_seconds, final_through,
+    commits, arrived_rows, late_rows, late_share, late_amount::VARCHAR AS late_amount,
+    late_removed_rows, late_removed_amount::VARCHAR AS late_removed_amount, late_partitions, late_records,
+    backfill_rows, null_time_rows, future_rows, unaudited_rows, unmeasured_rows,
+    p50_seconds, p95_seconds, p99_seconds, open_incidents,
+    first_commit_at, last_commit_at, last_rows_at, audited_at,
+    coalesce(inexact_reason, '') AS inexact_reason, notices, location, retired
+FROM tables
+WHERE $name = '' OR table_name = $name
+ORDER BY retired, list_position(['stalled', 'late data', 'unknown', 'quiet', 'healthy'], state), table_name;

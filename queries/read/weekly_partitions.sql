@@ -1,0 +1,48 @@
+-- The final partitions that changed in [$start, $end), and by how much in that time.
+WITH changed AS (
+    SELECT
+        history_id,
+        j.window_start,
+        j.window_end,
+        sum(if(j.late, j.arrived_rows, 0)) AS late_rows,
+        store.known_sum(if(j.late, j.arrived_amount, j.arrived_amount * 0)) AS late_amount,
+        sum(if(j.late, j.removed_rows, 0)) AS late_removed_rows,
+        store.known_sum(if(j.late, j.removed_amount, j.removed_amount * 0)) AS late_removed_amount,
+        sum(if(j.backfilled, j.arrived_rows, 0)) AS backfill_rows,
+        max(c.arrived_at) AS last_changed_at,
+        arg_max(c.snapshot_id, seq) AS last_snapshot_id
+    FROM store.judged_changes AS j
+    JOIN store.commits AS c USING (history_id, seq)
+    WHERE c.arrived_at >= $start AND c.arrived_at < $end AND (j.late OR j.backfilled) AND NOT j.spread AND j.arrived_rows + j.removed_rows > 0
+    GROUP BY history_id, j.window_start, j.window_end
+),
+rolled_back AS (
+    SELECT history_id, window_start, window_end, sum(lost_rows) AS rolled_back_rows, bool_or(reopened) AS reopened, max(rolled_back_at) AS rolled_back_at
+    FROM store.rollback_verdicts
+    WHERE rolled_back_at >= $start AND rolled_back_at < $end
+    GROUP BY ALL
+)
+SELECT
+    $week::VARCHAR AS week,
+    h.table_name,
+    nullif(store.setting(h.settings, 'owner'), '') AS owner,
+    window_start,
+    window_end,
+    p.finalized_at,
+    coalesce(p.arrived_rows, 0) AS arrived_rows,
+    coalesce(c.late_rows, 0) AS late_rows,
+    if(c.late_rows IS NULL, p.late_amount * 0, c.late_amount) AS late_amount,
+    coalesce(c.late_removed_rows, 0) AS late_removed_rows,
+    if(c.late_rows IS NULL, p.late_amount * 0, c.late_removed_amount) AS late_removed_amount,
+    coalesce(c.backfill_rows, 0) AS backfill_rows,
+    coalesce(r.rolled_back_rows, 0) AS rolled_back_rows,
+    coalesce(r.reopened, false) AS reopened,
+    greatest(c.last_changed_at, r.rolled_back_at) AS last_changed_at,
+    c.last_snapshot_id,
+    p.doubt IS NULL AS exact,
+    p.doubt AS inexact_reason
+FROM changed AS c
+FULL JOIN rolled_back AS r USING (history_id, window_start, window_end)
+LEFT JOIN store.partition_verdicts AS p USING (history_id, window_start, window_end)
+JOIN store.histories AS h USING (history_id)
+ORDER BY h.table_name, window_start;

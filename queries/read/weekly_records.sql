@@ -1,0 +1,19 @@
+-- The late records that arrived in [$start, $end).
+SELECT
+    $week::VARCHAR AS week,
+    table_name,
+    nullif(store.setting(h.settings, 'owner'), '') AS owner,
+    r.window_start,
+    r.event_time,
+    r.arrived_at,
+    store.seconds_between(r.event_time, r.arrived_at)::DECIMAL(18, 3) AS seconds_after_event,
+    r.record_key,
+    r.amount,
+    r.snapshot_id,
+    r.file_path,
+    r.file_position,
+    r.partial
+FROM late_records AS r
+JOIN store.histories AS h USING (table_name)
+WHERE r.arrived_at >= $start AND r.arrived_at < $end
+ORDER BY table_name, r.arrived_at, r.event_time, r.file_path, r.file_position;

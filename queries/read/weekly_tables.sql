@@ -1,0 +1,135 @@
+-- A row for each table, of what arrived in [$start, $end). The week before starts at $before.
+WITH live AS (
+    SELECT
+        c.*, v.* EXCLUDE (history_id, seq, doubt), nullif(concat_ws('; ', c.doubt, v.doubt), '') AS any_doubt,
+        c.arrived_at >= $start AS this_week
+    FROM store.commits AS c
+    JOIN store.commit_verdicts AS v USING (history_id, seq)
+    WHERE c.arrived_at >= $before AND c.arrived_at < $end
+),
+weeks AS (
+    SELECT
+        history_id,
+        this_week,
+        sum(arrived_rows)::BIGINT AS arrived_rows,
+        store.known_sum(late_rows)::BIGINT AS late_rows,
+        store.known_sum(late_rows) / nullif(sum(if(backfill, 0, arrived_rows)), 0) AS late_share,
+        store.known_sum(late_amount) AS late_amount,
+        store.known_sum(late_removed_rows)::BIGINT AS late_removed_rows,
+        store.known_sum(late_removed_amount) AS late_removed_amount,
+        sum(if(backfill, arrived_rows, 0))::BIGINT AS backfill_rows,
+        sum(if(backfill, 0, unmeasured_rows))::BIGINT AS unmeasured_rows,
+        sum(late_records) AS late_records,
+        max(store.seconds_between(watermark, arrived_at)) AS peak_lag,
+        arg_max(any_doubt, seq) AS doubt,
+        count(watermark) > 0 AS has_watermark
+    FROM live
+    GROUP BY history_id, this_week
+),
+touched AS (
+    SELECT history_id, count(DISTINCT j.window_start) AS partitions
+    FROM store.judged_changes AS j
+    JOIN live USING (history_id, seq)
+    WHERE this_week AND j.late AND NOT j.spread AND j.arrived_rows + j.removed_rows > 0
+    GROUP BY history_id
+),
+ranked AS (
+    SELECT
+        history_id, bucket,
+        sum(sum(row_count)) OVER (PARTITION BY history_id ORDER BY bucket) AS rows_up_to,
+        sum(sum(row_count)) OVER (PARTITION BY history_id) AS total
+    FROM store.judged_lateness
+    WHERE arrived_at >= $start AND arrived_at < $end
+    GROUP BY history_id, bucket
+),
+percentiles AS (
+    SELECT
+        history_id,
+        store.percentile(50, lower_seconds, upper_seconds, rows_up_to, total) AS p50,
+        store.percentile(95, lower_seconds, upper_seconds, rows_up_to, total) AS p95,
+        store.percentile(99, lower_seconds, upper_seconds, rows_up_to, total) AS p99
+    FROM ranked
+    JOIN store.buckets USING (bucket)
+    GROUP BY history_id
+),
+in_week AS (
+    SELECT
+        table_name,
+        count(*) FILTER (started_at >= $start) AS started,
+        bool_or(kind = 'history_gap' AND ended_at >= $start) AS gap,
+        bool_or(kind = 'history_gap' AND started_at < $start) AS gap_before,
+        string_agg(detail, ' ' ORDER BY started_at) FILTER (kind = 'rollback' AND started_at >= $start) AS rollbacks
+    FROM incidents
+    WHERE started_at < $end AND coalesce(ended_at, $end) >= $before
+    GROUP BY table_name
+),
+unread_start AS (
+    -- Where the record of a table that is older than it begins.
+    SELECT history_id, c.arrived_at AS recorded_from
+    FROM store.commits AS c
+    JOIN store.commit_verdicts USING (history_id, seq)
+    WHERE c.follows = -1 AND (c.after_unread OR c.unaudited_rows > 0)
+),
+rows AS (
+    SELECT
+        *,
+        -- Nothing is known of a week that no audit has reached.
+        coalesce(w.arrived_rows IS NOT NULL OR (h.audited_at >= $start AND coalesce(recorded_from < $end, true)), false) AS seen,
+        nullif(store.setting(h.settings, 'event-time'), '') IS NOT NULL AS has_event_time,
+        has_event_time AND nullif(store.setting(h.settings, 'amount'), '') IS NOT NULL AS has_amount,
+        CASE
+            WHEN h.audited_at IS NULL THEN 'No audit has finished.'
+            WHEN h.audited_at < $end THEN 'The last audit was before the end of the week.'
+            WHEN recorded_from >= $start THEN 'The record begins at ' || store.utc(recorded_from) || '.'
+            WHEN i.gap THEN 'Snapshots expired before they were audited.'
+            WHEN NOT has_event_time THEN 'The table has no event-time column.'
+            WHEN w.doubt IS NOT NULL THEN 'Some commits are not exact: ' || w.doubt || '.'
+            WHEN NOT w.has_watermark THEN 'The table had no watermark.'
+        END AS incomplete
+    FROM store.histories AS h
+    LEFT JOIN (FROM weeks WHERE this_week) AS w USING (history_id)
+    LEFT JOIN (SELECT history_id, late_rows AS late_before, late_share AS share_before, doubt AS doubt_before FROM weeks WHERE NOT this_week) USING (history_id)
+    LEFT JOIN touched USING (history_id)
+    LEFT JOIN percentiles USING (history_id)
+    LEFT JOIN in_week AS i USING (table_name)
+    LEFT JOIN unread_start USING (history_id)
+    LEFT JOIN (SELECT history_id, first_commit_at FROM store.table_verdicts) USING (history_id)
+    WHERE NOT h.retired OR w.arrived_rows IS NOT NULL
+),
+numbers AS (
+    SELECT
+        *,
+        CASE WHEN seen AND has_event_time THEN if(arrived_rows IS NULL, 0, late_rows) END AS late,
+        first_commit_at < $start AND coalesce(recorded_from < $before, true) AND gap_before IS NOT TRUE AND doubt_before IS NULL AS comparable
+    FROM rows
+)
+SELECT
+    $week::VARCHAR AS week,
+    table_name,
+    nullif(store.setting(settings, 'owner'), '') AS owner,
+    CASE WHEN seen THEN coalesce(arrived_rows, 0) END AS arrived_rows,
+    late AS late_rows,
+    round(late_share, 9)::DECIMAL(18, 9) AS late_share,
+    CASE WHEN seen AND has_amount THEN if(numbers.arrived_rows IS NULL, 0, late_amount) END AS late_amount,
+    CASE WHEN seen AND has_event_time THEN coalesce(late_removed_rows, 0) END AS late_removed_rows,
+    CASE WHEN seen AND has_amount THEN if(numbers.arrived_rows IS NULL, 0, late_removed_amount) END AS late_removed_amount,
+    CASE WHEN seen AND has_event_time THEN coalesce(partitions, 0) END AS partitions_touched,
+    p50::DECIMAL(18, 1) AS p50_seconds,
+    p95::DECIMAL(18, 1) AS p95_seconds,
+    p99::DECIMAL(18, 1) AS p99_seconds,
+    peak_lag::DECIMAL(18, 3) AS peak_watermark_lag_seconds,
+    coalesce(started, 0) AS incidents,
+    CASE WHEN comparable THEN late - coalesce(late_before, 0) END AS late_rows_change,
+    CASE WHEN comparable THEN round(numbers.late_share - share_before, 9)::DECIMAL(18, 9) END AS late_share_change,
+    incomplete IS NULL AS audited_completely,
+    nullif(concat_ws(
+        ' ',
+        incomplete,
+        CASE WHEN store.setting(settings, 'watermark') IN ('derived', 'clock') THEN 'The watermark is an estimate.' END,
+        CASE WHEN has_event_time AND unmeasured_rows > 0 THEN format('The lateness of {} rows was not read.', unmeasured_rows) END,
+        CASE WHEN late_records < late THEN format('{} of the late rows are kept as records.', late_records::BIGINT) END,
+        CASE WHEN backfill_rows > 0 THEN format('Backfills brought {} of the rows.', backfill_rows) END,
+        rollbacks
+    ), '') AS notes
+FROM numbers
+ORDER BY table_name;

@@ -1,0 +1,1 @@
+SELECT version, views FROM store.format;

@@ -1,0 +1,1 @@
+UPDATE store.format SET version = $version, views = $views;

@@ -1,0 +1,22 @@
+-- A sum of values that may not have been measured: NULL if any was not.
+CREATE OR REPLACE MACRO store.known_sum(x) AS CASE WHEN count(x) = count(*) THEN coalesce(sum(x), 0) END;
+
+-- The value of a setting, from store.histories.settings.
+CREATE OR REPLACE MACRO store.setting(settings, wanted) AS
+    list_filter(from_json(settings, '[{"key": "VARCHAR", "value": "VARCHAR"}]'), lambda s: s.key = wanted)[1].value;
+
+-- A percentile over the rows of a histogram: the middle of the bucket that holds
+-- rank ⌈percent·total/100⌉. rows_up_to counts a bucket and all below it.
+CREATE OR REPLACE MACRO store.percentile(percent, lower_seconds, upper_seconds, rows_up_to, total) AS
+    min((lower_seconds + upper_seconds) / 2) FILTER (rows_up_to * 100 >= percent * total);
+
+CREATE OR REPLACE MACRO store.seconds_between(earlier, later) AS (epoch_us(later) - epoch_us(earlier)) / 1e6;
+
+CREATE OR REPLACE MACRO store.utc(t) AS strftime(t AT TIME ZONE 'UTC', '%Y-%m-%d %H:%M UTC');
+
+-- The definition of late: what a commit does to a partition that was already
+-- final before it. judge.Verdict says how final_through comes about.
+CREATE OR REPLACE MACRO store.was_final(window_end, final_through) AS coalesce(window_end <= final_through, false);
+
+CREATE OR REPLACE MACRO store.first_few(items) AS
+    array_to_string(items[:24], ', ') || if(len(items) > 24, format(' and {:,} more', len(items) - 24), '');

@@ -1,0 +1,4 @@
+CREATE OR REPLACE VIEW main.audit_runs AS
+SELECT h.table_name, r.started_at, r.duration_seconds, r.commits_read, r.files_read, r.requests, r.bytes_read, r.error
+FROM store.runs AS r
+JOIN store.histories AS h USING (history_id);

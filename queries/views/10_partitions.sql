@@ -1,0 +1,25 @@
+CREATE OR REPLACE VIEW main.partitions AS
+SELECT
+    h.table_name,
+    p.window_start,
+    p.window_end,
+    p.finalized_at,
+    p.arrived_rows,
+    p.removed_rows,
+    p.late_rows,
+    p.late_amount,
+    p.late_removed_rows,
+    p.late_removed_amount,
+    p.late_amount - p.late_removed_amount AS late_net_amount,
+    p.late_records,
+    p.backfill_rows,
+    p.backfill_removed_rows,
+    p.backfill_net_amount,
+    p.last_changed_at,
+    CASE WHEN p.finalized_at IS NOT NULL AND p.arrived_rows > 0
+        THEN (p.arrived_rows - p.late_rows - p.backfill_rows) / p.arrived_rows
+    END AS completeness,
+    p.doubt IS NULL AS exact,
+    p.doubt AS inexact_reason
+FROM store.partition_verdicts AS p
+JOIN store.histories AS h USING (history_id);
