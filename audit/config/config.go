@@ -1,0 +1,118 @@
+// Package config reads tidemark.yaml, and works out from it which tables to
+// audit and with what settings.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/storage"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+)
+
+// DefaultFile is read if it is there and no other file is named.
+const DefaultFile = "tidemark.yaml"
+
+// Config is a config file. What it leaves out is zero, but for ReportZone.
+type Config struct {
+	DB         string
+	Listen     string
+	Interval   time.Duration
+	ReportZone *time.Location
+	Defaults   settings.Values
+	Tables     []Entry
+}
+
+// Entry is an item of the list "tables".
+type Entry struct {
+	Path     string   // of a table or a warehouse, whose tables it adds and applies to
+	Match    string   // a pattern: it applies to the tables whose names match
+	Exclude  []string // patterns of names that it leaves out
+	Settings settings.Values
+}
+
+// Load reads a config file. The empty name means DefaultFile, if there is one.
+func Load(file string) (*Config, error) {
+	named := file != ""
+	if !named {
+		file = DefaultFile
+	}
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) && !named {
+		return &Config{ReportZone: time.UTC}, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the config: %w", err)
+	}
+	folder, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{file: file, folder: folder}
+	c := &Config{ReportZone: time.UTC, Defaults: settings.Values{}}
+	if root := r.parse(data); root != nil {
+		r.config(c, root)
+	}
+	return c, errors.Join(r.faults...)
+}
+
+func (r *reader) config(c *Config, root *yaml.Node) {
+	r.mapping(root, fields{
+		"db":       func(n *yaml.Node) { c.DB = r.path(n) },
+		"listen":   func(n *yaml.Node) { c.Listen = r.text(n) },
+		"interval": func(n *yaml.Node) { c.Interval = parsed(r, n, ParseInterval) },
+		"report": func(n *yaml.Node) {
+			r.mapping(n, fields{"timezone": func(n *yaml.Node) { c.ReportZone = parsed(r, n, chrono.ParseZone) }})
+		},
+		"defaults": func(n *yaml.Node) {
+			known := r.settings(c.Defaults)
+			delete(known, string(settings.Name))
+			r.mapping(n, known)
+		},
+		"tables": func(n *yaml.Node) {
+			for _, item := range r.items(n) {
+				c.Tables = append(c.Tables, r.entry(item))
+			}
+		},
+	})
+}
+
+func (r *reader) entry(n *yaml.Node) Entry {
+	e := Entry{Settings: settings.Values{}}
+	known := r.settings(e.Settings)
+	known["path"] = func(n *yaml.Node) { e.Path = r.path(n) }
+	known["match"] = func(n *yaml.Node) { e.Match = r.text(n) }
+	known["exclude"] = func(n *yaml.Node) { e.Exclude = r.list(n) }
+	faults := len(r.faults)
+	if r.mapping(n, known); (e.Path == "") == (e.Match == "") && faults == len(r.faults) {
+		r.fault(n, errors.New("an item of tables needs either path, for a folder, or match, for a pattern of names"))
+	}
+	return e
+}
+
+// path reads a URL, or a path that counts from the config's folder.
+func (r *reader) path(n *yaml.Node) string {
+	path := storage.Normalize(r.text(n))
+	if path == "" || storage.IsURL(path) || filepath.IsAbs(path) {
+		return path
+	}
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || path[:min(2, len(path))] == "~/") {
+		return filepath.Join(home, path[1:])
+	}
+	return filepath.Join(r.folder, path)
+}
+
+// ParseInterval reads the time between two audits of a table.
+func ParseInterval(text string) (time.Duration, error) {
+	d, err := chrono.ParseDuration(text)
+	if err == nil && d == 0 {
+		err = errors.New("the interval must be longer than 0, such as 1m")
+	}
+	return d, err
+}

@@ -1,0 +1,96 @@
+// Command tidemark audits the watermarks of Apache Iceberg tables.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+// The exit codes besides 0.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	cmd, err := newRoot().ExecuteContextC(ctx)
+	var failed failure
+	switch {
+	case err == nil:
+		return 0
+	case !errors.As(err, &failed):
+		printError(cmd, err)
+		cmd.PrintErrf("Run \"%s --help\" for usage.\n", cmd.CommandPath())
+		return exitUsage
+	case ctx.Err() != nil:
+		cmd.PrintErrln("tidemark: interrupted")
+	case !errors.Is(err, errReported):
+		printError(cmd, err)
+	}
+	return exitFailed
+}
+
+func printError(cmd *cobra.Command, err error) {
+	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+	for i, line := range lines {
+		lines[i] = export.Printable(strings.ReplaceAll(line, "\t", "  "))
+	}
+	cmd.PrintErrln("tidemark:", strings.Join(lines, "\n"))
+}
+
+func warn(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrln("warning:", export.Printable(fmt.Sprintf(format, args...)))
+}
+
+// failure is an error of a command that was used rightly. Any other is wrong usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// usageError is wrong usage that shows only once a command runs.
+type usageError struct{ error }
+
+// errReported ends a command whose errors have been printed.
+var errReported = errors.New("failed")
+
+// action makes the errors of a command's body failures.
+func action(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := run(cmd, args)
+		if err == nil || errors.As(err, &usageError{}) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tidemark",
+		Short: "Audit the watermarks of Apache Iceberg tables",
+		Long: `Tidemark audits the watermarks of Apache Iceberg tables: how late rows arrive,
+which came after their partition was final, and how far the watermark lags.
+
+Try "tidemark demo", or "tidemark audit PATH" on a table of your own.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	cobra.EnableCommandSorting = false
+	root.AddCommand(newDemo(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newVersion())
+	return root
+}

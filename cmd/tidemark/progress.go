@@ -1,0 +1,41 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+// progress is a bar on standard error, drawn only if that is a terminal.
+type progress struct {
+	name     string
+	terminal bool
+	bar      *progressbar.ProgressBar
+}
+
+func newProgress(name string) *progress {
+	return &progress{name: export.Printable(name), terminal: term.IsTerminal(int(os.Stderr.Fd()))}
+}
+
+func (p *progress) show(done, total int) {
+	if !p.terminal || total == 0 {
+		return
+	}
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(total,
+			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(p.name+": reading commits"),
+			progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	}
+	_ = p.bar.Set(done)
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"database/sql"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Write a week's late-data report as CSV",
+		Long: `Write a week's late-data report to standard output, as CSV for spreadsheets.
+
+Late rows belong to the week in which they arrived. Weeks are ISO weeks in the
+config's report.timezone, or else in UTC.`,
+		Example: `  tidemark report > last-week.csv
+  tidemark report --week 2026-W50 --detail records > records.csv`,
+		Args: cobra.NoArgs,
+	}
+	place := placeFlags(cmd)
+	weekFlag := cmd.Flags().String("week", "", "the ISO `week`, such as 2026-W50 (default: the last full week)")
+	detail := addParsed(cmd, "detail", "tables", "what to give a row for: `tables|partitions|records`", export.ParseDetail)
+	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		if err := place.load(); err != nil {
+			return err
+		}
+		week, err := chrono.ParseWeek(*weekFlag, place.ReportZone, chrono.Of(time.Now()))
+		if err != nil {
+			return usageError{err}
+		}
+		return place.read(cmd, func(db *sql.DB) error { return export.Weekly(cmd.Context(), cmd.OutOrStdout(), db, week, *detail) })
+	})
+	return cmd
+}

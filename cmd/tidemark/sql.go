@@ -1,0 +1,48 @@
+package main
+
+import (
+	"database/sql"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark-audit/tidemark/queries"
+)
+
+func newSQL() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sql QUERY",
+		Short: "Run a query over the audit's views",
+		Long: `Run one DuckDB query over the audit's views. A QUERY of - is read from standard input.
+
+The views are tables, commits, partitions, lateness_histogram, lateness_by,
+late_records, incidents, audit_runs and table_settings.`,
+		Example: `  tidemark sql 'DESCRIBE partitions'
+  tidemark sql --format csv 'SELECT * FROM late_records ORDER BY arrived_at DESC LIMIT 100'`,
+		Args: cobra.ExactArgs(1),
+	}
+	place, format := placeFlags(cmd), formatFlag(cmd)
+	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
+		if err := place.load(); err != nil {
+			return err
+		}
+		query := args[0]
+		if query == "-" {
+			typed, err := io.ReadAll(cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			query = strings.TrimPrefix(string(typed), "\ufeff")
+		}
+		return place.read(cmd, func(db *sql.DB) error {
+			result, err := queries.AdHoc(cmd.Context(), db, query)
+			if err != nil {
+				return err
+			}
+			defer result.Close()
+			return format.Write(cmd.OutOrStdout(), result)
+		})
+	})
+	return cmd
+}

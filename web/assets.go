@@ -1,0 +1,34 @@
+package web
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io/fs"
+	"net/http"
+	"sync"
+
+	"github.com/tidemark-audit/tidemark/static"
+)
+
+// assetVersion changes with any asset, so that browsers can keep them for good.
+var assetVersion = sync.OnceValue(func() string {
+	hash := sha256.New()
+	_ = fs.WalkDir(static.Files, ".", func(path string, _ fs.DirEntry, _ error) error {
+		data, _ := static.Files.ReadFile(path) // a folder adds nothing
+		hash.Write(data)
+		return nil
+	})
+	return hex.EncodeToString(hash.Sum(nil)[:6])
+})
+
+func asset(name string) string { return "/static/" + name + "?v=" + assetVersion() }
+
+func assets() http.Handler {
+	files := http.StripPrefix("/static/", http.FileServerFS(static.Files))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("v") == assetVersion() {
+			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+		}
+		files.ServeHTTP(w, r)
+	})
+}
