@@ -43,9 +43,14 @@ function draw(box) {
     axis.axisLine = { lineStyle: { color: token("--line") } };
     axis.axisTick = { show: false };
   }
-  option.xAxis[0].splitLine = { show: false };
-  option.yAxis[0].splitLine = { lineStyle: { color: token("--line") } };
-  option.yAxis[0].axisLabel.formatter = units[box.dataset.unit ?? "rows"];
+  // What follows is beyond the options that go-echarts can express.
+  const [x, y] = [option.xAxis[0], option.yAxis[0]];
+  x.splitLine = { show: false };
+  if (x.type === "time") x.axisLabel.formatter = { month: "{MMM} {d}", day: "{MMM} {d}" };
+  y.splitLine = { lineStyle: { color: token("--line") } };
+  y.axisLabel.formatter = units[box.dataset.unit ?? "rows"];
+  if (y.type === "log") y.startValue = y.min;
+  option.series[0].barMinHeight = 3;
   Object.assign(option.tooltip, { formatter: tooltip, confine: true, backgroundColor: token("--panel"), borderColor: token("--line") });
   Object.assign(option, { animation: false, useUTC: true, textStyle: { fontFamily: token("--font") } });
 

@@ -20,6 +20,7 @@ import (
 // Colours are custom properties of app.css, which app.js looks up for the theme in use.
 const (
 	accent = "--accent"
+	good   = "--good"
 	late   = "--late"
 	grey   = "--grey"
 )
@@ -36,12 +37,11 @@ func frame(x opts.XAxis, y opts.YAxis) []charts.GlobalOpts {
 		charts.WithXAxisOpts(x), charts.WithYAxisOpts(y),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
-		charts.WithGridOpts(opts.Grid{Left: "4", Right: "12", Top: "14", Bottom: "4", ContainLabel: opts.Bool(true)}),
+		charts.WithGridOpts(opts.Grid{Left: "4", Right: "28", Top: "14", Bottom: "4", ContainLabel: opts.Bool(true)}),
 	}
 }
 
 func optionOf(c *charts.RectChart) string {
-	c.Validate()
 	option, _ := json.Marshal(c.JSON()) // of finite numbers and text
 	return string(option)
 }
@@ -78,8 +78,8 @@ func histogramChart(buckets []queries.Bucket) chart {
 		labels, bars = append(labels, label), append(bars, bar)
 	}
 	c := charts.NewBar()
-	c.SetGlobalOptions(frame(opts.XAxis{}, opts.YAxis{Type: "log", Min: 0.1})...)
-	c.SetXAxis(labels).AddSeries("rows", bars, charts.WithItemStyleOpts(opts.ItemStyle{Color: accent}))
+	c.SetGlobalOptions(frame(opts.XAxis{Data: labels, AxisLabel: &opts.AxisLabel{Show: opts.Bool(true), Interval: "0", Rotate: 45}}, opts.YAxis{Type: "log", Min: 0.1})...)
+	c.AddSeries("rows", bars, charts.WithItemStyleOpts(opts.ItemStyle{Color: accent}))
 	return chart{option: optionOf(&c.RectChart), unit: "rows"}
 }
 
@@ -139,14 +139,19 @@ func completenessChart(t subject, partitions []queries.Partition) chart {
 		if p.Completeness == nil || p.InexactReason != "" {
 			doubt = bottom - lacked
 		}
-		missing, unknown = append(missing, opts.BarData{Name: tip, Value: lacked}), append(unknown, opts.BarData{Value: doubt})
+		bar := opts.BarData{Name: tip, Value: lacked}
+		if lacked == 0 && doubt == 0 {
+			bar.ItemStyle = &opts.ItemStyle{Color: good}
+		} else if lacked == 0 {
+			bar.ItemStyle = &opts.ItemStyle{Color: grey}
+		}
+		missing, unknown = append(missing, bar), append(unknown, opts.BarData{Value: doubt})
 		labels, links = append(labels, p.WindowStart.Time().In(t.zone).Format("Jan 2 15:04")), append(links, partitionURL(t.Name, p.WindowStart))
 	}
 	c := charts.NewBar()
-	c.SetGlobalOptions(frame(opts.XAxis{Position: "bottom"}, opts.YAxis{Inverse: opts.Bool(true), Max: bottom})...)
+	c.SetGlobalOptions(frame(opts.XAxis{Data: labels, Position: "bottom"}, opts.YAxis{Inverse: opts.Bool(true), Max: bottom})...)
 	stacked := charts.WithBarChartOpts(opts.BarChart{Stack: "partition", BarCategoryGap: "15%"})
-	c.SetXAxis(labels).
-		AddSeries("late", missing, stacked, charts.WithItemStyleOpts(opts.ItemStyle{Color: late})).
+	c.AddSeries("late", missing, stacked, charts.WithItemStyleOpts(opts.ItemStyle{Color: late})).
 		AddSeries("open or not exact", unknown, stacked, charts.WithItemStyleOpts(opts.ItemStyle{Color: grey, Opacity: opts.Float(0.35)}))
 	encoded, _ := json.Marshal(links)
 	return chart{option: optionOf(&c.RectChart), unit: "complete", links: string(encoded)}

@@ -3,6 +3,7 @@ package demo
 import (
 	"time"
 
+	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/sim"
 )
 
@@ -29,7 +30,12 @@ func owned(owner, partition string) sim.Options {
 	}}
 }
 
-func flink(_ *stream, c *sim.Commit) { c.Summary["flink.watermark"] = millis(c.At.Add(-outOfOrder)) }
+// watermark is that of a writer which is sometimes a little behind, and never goes back.
+func (s *stream) watermark(at chrono.Instant) chrono.Instant {
+	return at.Add(-outOfOrder - min(s.exponential(40*time.Second), at.Sub(s.last)/2))
+}
+
+func flink(s *stream, c *sim.Commit) { c.Summary["flink.watermark"] = millis(s.watermark(c.At)) }
 
 var stories = []story{
 	{
@@ -45,15 +51,15 @@ var stories = []story{
 			}
 			return 0
 		},
-		shape: func(_ *stream, c *sim.Commit) {
-			c.Summary["kafka.connect.valid-through-ts"] = c.At.Add(-outOfOrder).Time().Format(time.RFC3339Nano)
+		shape: func(s *stream, c *sim.Commit) {
+			c.Summary["kafka.connect.valid-through-ts"] = s.watermark(c.At).Time().Format(time.RFC3339Nano)
 		},
 	},
 	{
 		// A replay: the job restarted from an old savepoint, and wrote an hour again.
 		namespace: "sales", name: "payments", options: owned("payments", "day"), rowsPerHour: 500,
 		shape: func(s *stream, c *sim.Commit) {
-			const restart = 7*day + 5*time.Hour // always in the last full week
+			const restart = 7*day + 5*time.Hour
 			if flink(s, c); !s.during(c.At, restart, restart-time.Hour) {
 				return
 			}

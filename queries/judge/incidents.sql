@@ -16,8 +16,9 @@ SELECT
     arg_min(arrived_at, seq) FILTER (changed_so_far > $max_late_share * rows_so_far) AS started_at,
     max(arrived_at) + INTERVAL 1 HOUR AS settles_at,
     format(
-        'The partition of {} changed after it was final. Rows added: {:,}. Rows removed: {:,}. Rows seen in all: {:,}.',
-        store.utc(window_start), sum(arrived_rows)::BIGINT, sum(removed_rows)::BIGINT, max(rows_so_far)::BIGINT
+        'The partition of {} changed after it was final: {:,} of its {:,} rows came late{}.',
+        store.utc(window_start), sum(arrived_rows)::BIGINT, max(rows_so_far)::BIGINT,
+        if(sum(removed_rows) > 0, format(', and {:,} went', sum(removed_rows)::BIGINT), '')
     ) AS detail
 FROM running
 WHERE late

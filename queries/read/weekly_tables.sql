@@ -20,6 +20,7 @@ weeks AS (
         sum(if(backfill, arrived_rows, 0))::BIGINT AS backfill_rows,
         sum(if(backfill, 0, unmeasured_rows))::BIGINT AS unmeasured_rows,
         sum(late_records) AS late_records,
+        sum(equality_deletes) AS equality_deletes,
         max(store.seconds_between(watermark, arrived_at)) AS peak_lag,
         arg_max(any_doubt, seq) AS doubt,
         count(watermark) > 0 AS has_watermark
@@ -129,6 +130,7 @@ SELECT
         CASE WHEN has_event_time AND unmeasured_rows > 0 THEN format('The lateness of {} rows was not read.', unmeasured_rows) END,
         CASE WHEN late_records < late THEN format('{} of the late rows are kept as records.', late_records::BIGINT) END,
         CASE WHEN backfill_rows > 0 THEN format('Backfills brought {} of the rows.', backfill_rows) END,
+        CASE WHEN equality_deletes > 0 THEN 'Rows that equality deletes removed are not counted.' END,
         rollbacks
     ), '') AS notes
 FROM numbers
