@@ -75,8 +75,8 @@ func OpenReadOnly(ctx context.Context, path string) (*Store, error) {
 	return attach(ctx, path, "READ_ONLY")
 }
 
-// attach opens the file from an instance in memory, which lets it have any name,
-// and then shuts the instance off from all other files and from the network.
+// attach opens the file from an instance in memory, so that its name cannot clash
+// with a schema's, and then shuts the instance off from all other files and from the network.
 func attach(ctx context.Context, path, mode string) (*Store, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
@@ -84,6 +84,9 @@ func attach(ctx context.Context, path, mode string) (*Store, error) {
 	}
 	if _, err := os.Stat(filepath.Dir(absolute)); err != nil {
 		return nil, fmt.Errorf("the folder of the database %s does not exist: create it, or choose another --db", path)
+	}
+	if strings.Contains(absolute, "?") {
+		return nil, fmt.Errorf("DuckDB cannot keep a database at %s, because of the question mark: choose another --db", absolute)
 	}
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 	setUp := []string{

@@ -1,0 +1,89 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/audit/sim"
+)
+
+func load(t *testing.T, folder, text string) (*Config, error) {
+	file := filepath.Join(folder, "tidemark.yaml")
+	require.NoError(t, os.WriteFile(file, []byte(text), 0o600))
+	return Load(file)
+}
+
+func TestAFileAsWindowsSavesIt(t *testing.T) {
+	t.Setenv("TEAM", "数据组")
+	folder := t.TempDir()
+	c, err := load(t, folder, "\ufeff"+strings.ReplaceAll(`---
+db: audit.duckdb
+interval: 1h30m
+report: {timezone: Asia/Shanghai}
+defaults:
+  owner: ${TEAM} $${kept}
+  max_late_share: 0.5%
+  grace: 0
+  since: 2026-12-07
+  backfill: [9007199254740993123, job=repair]
+`, "\n", "\r\n"))
+	require.NoError(t, err)
+	require.Equal(t, filepath.Join(folder, "audit.duckdb"), c.DB)
+	require.Equal(t, 90*time.Minute, c.Interval)
+	require.Equal(t, "Asia/Shanghai", c.ReportZone.String())
+	require.Equal(t, settings.Values{
+		"owner": "数据组 ${kept}", "max-late-share": "0.5%", "grace": "0", "since": "2026-12-07", "backfill": "9007199254740993123,job=repair",
+	}, c.Defaults)
+}
+
+func TestFaultsGetTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"defaults:\n  grase: 1h":               `tidemark.yaml:2: unknown key "grase": did you mean grace?`,
+		"defaults:\n\n  grace: soon":           `tidemark.yaml:3: grace: "soon" is not a duration`,
+		"defaults:\n  name: x":                 `tidemark.yaml:2: unknown key "name"`,
+		"db: a\ndb: b":                         `tidemark.yaml:2: the key "db" is given twice`,
+		"db: ${TIDEMARK_UNSET}":                "tidemark.yaml:1: the environment variable TIDEMARK_UNSET is not set",
+		"tables:\n  path: x":                   "tidemark.yaml:2: expected a list",
+		"tables:\n  - owner: x":                "tidemark.yaml:2: an item of tables needs",
+		"tables:\n  - match: *_tmp":            "needs quotes",
+		"defaults:\n\tgrace: 1h":               "not tabs",
+		"db: a\n---\ndb: b":                    "a second document",
+		"interval: 0\nreport: {timezone: CST}": `tidemark.yaml:2: unknown time zone "CST"`,
+	} {
+		_, err := load(t, t.TempDir(), text)
+		require.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestEntriesAddTablesAndLaterOnesOverride(t *testing.T) {
+	folder := t.TempDir()
+	for _, table := range []string{"sales.db/orders", "sales.db/orders_tmp", "web/views"} {
+		require.NoError(t, sim.Create(filepath.Join(folder, "lake", table), 0, sim.Options{}).Err())
+	}
+	c, err := load(t, folder, `
+tables:
+  - path: lake
+    exclude: ["*_tmp"]
+    <<: {owner: platform, grace: 1h}
+  - match: sales.*
+    owner: checkout
+`)
+	require.NoError(t, err)
+	describe := func(arguments ...string) (lines []string) {
+		targets, err := c.Targets(t.Context(), arguments, nil)
+		require.NoError(t, err)
+		for _, target := range targets {
+			lines = append(lines, target.Name+" "+target.Given.Entry[settings.Owner]+" "+target.Given.Entry[settings.Grace])
+		}
+		return lines
+	}
+	require.Equal(t, []string{"sales.orders checkout 1h", "web.views platform 1h"}, describe())
+	require.Equal(t, []string{"web.views platform 1h"}, describe("web.*"))
+	require.Equal(t, []string{"sales.orders checkout 1h"}, describe(filepath.Join(folder, "lake/sales.db/orders"), "sales.orders"))
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/audit/sim"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"tidemark": main,
+		// exits prints the exit code, which scripts cannot otherwise tell apart.
+		"exits": func() { fmt.Println("exit", execute()) },
+		// serves writes its output to the file "served".
+		"serves": func() {
+			os.Stdout, _ = os.Create("served")
+			main()
+		},
+	})
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("TZ", "Asia/Kolkata")
+			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"table": writeTable, "get": get},
+	})
+}
+
+// writeTable writes the worked example of docs/definitions.md to a folder.
+func writeTable(ts *testscript.TestScript, _ bool, args []string) {
+	at := func(minutes int) chrono.Instant {
+		return chrono.Of(time.Date(2026, 12, 7, 10, minutes, 0, 0, time.UTC))
+	}
+	table := sim.Create(ts.MkAbs(args[0]), at(0), sim.Options{Partition: "hour"})
+	for i, events := range [][2]int{{10, 30}, {55, 62}, {50, 80}} {
+		c := sim.Commit{At: at(40 + 30*i), Summary: map[string]string{"flink.watermark": fmt.Sprint(at(35 + 30*i).Time().UnixMilli())}}
+		for k, minutes := range events {
+			c.Add = append(c.Add, sim.Row{ID: int64(2*i + k + 1), EventTime: at(minutes), Region: "eu", Cents: 1250})
+		}
+		table.Commit(c)
+	}
+	ts.Check(table.Err())
+}
+
+// get PATH PATTERN waits until the server's answer to a path matches, and prints it.
+func get(ts *testscript.TestScript, _ bool, args []string) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		served, _ := os.ReadFile(ts.MkAbs("served"))
+		site := regexp.MustCompile(`http://127\.0\.0\.1:\d+`).Find(served)
+		if site == nil {
+			continue
+		}
+		response, err := http.Get(string(site) + args[0]) //nolint:noctx // the deadline bounds it
+		ts.Check(err)
+		body, err := io.ReadAll(response.Body)
+		ts.Check(err)
+		ts.Check(response.Body.Close())
+		if regexp.MustCompile(args[1]).Match(body) {
+			_, err = ts.Stdout().Write(body)
+			ts.Check(err)
+			return
+		}
+	}
+	ts.Fatalf("%s never matched %s", args[0], args[1])
+}
+
+func TestTheManualNamesEveryCommandAndFlag(t *testing.T) {
+	manual := readDocs(t, "commands.md", "config.md")
+	for _, cmd := range newRoot().Commands() {
+		require.Contains(t, manual, "`tidemark "+cmd.Name())
+		for _, flag := range regexp.MustCompile(`(?m)^ +--([a-z-]+)`).FindAllStringSubmatch(cmd.Flags().FlagUsages(), -1) {
+			if _, isSetting := settings.Find(settings.Key(flag[1])); isSetting {
+				require.Contains(t, manual, "| `"+flag[1]+"` |")
+			} else {
+				require.Contains(t, manual, "--"+flag[1])
+			}
+		}
+	}
+}
+
+func readDocs(t *testing.T, names ...string) (text string) {
+	for _, name := range names {
+		page, err := os.ReadFile("../../docs/" + name)
+		require.NoError(t, err)
+		text += string(page)
+	}
+	return text
+}

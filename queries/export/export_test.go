@@ -1,0 +1,59 @@
+package export
+
+import (
+	"bytes"
+	"database/sql"
+	"io"
+	"testing"
+	"time"
+
+	"github.com/shopspring/decimal"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/queries"
+)
+
+func written(t *testing.T, write func(io.Writer, *queries.Result) error, query string) string {
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
+	require.NoError(t, err)
+	defer func() { require.NoError(t, db.Close()) }()
+	result, err := queries.AdHoc(t.Context(), db, query)
+	require.NoError(t, err)
+	defer result.Close()
+	var out bytes.Buffer
+	require.NoError(t, write(&out, result))
+	return out.String()
+}
+
+func TestCSVForProgramsIsRaw(t *testing.T) {
+	require.Equal(t, "a,a,b,c,d\r\n,\"\",=1,\"x,\"\"y\"\"\nz\",1.5\r\n",
+		written(t, CSV.Write, `SELECT NULL AS a, '' AS a, '=1' AS b, 'x,"y"' || chr(10) || 'z' AS c, 1.500 AS d;`))
+}
+
+func TestJSONLosesNoDigit(t *testing.T) {
+	require.JSONEq(t, `[{"snapshot_id":"7","small":9007199254740991,"large":"9007199254740993","nan":"nan","list":[1,null],"text":"1","none":null,"ok":true}]`,
+		written(t, JSON.Write, `SELECT 7 AS snapshot_id, 9007199254740991 AS small, 9007199254740993 AS large, 'nan'::DOUBLE AS nan,
+			[1, NULL] AS list, '1' AS text, NULL AS none, true AS ok`))
+	require.Equal(t, "[]\n", written(t, JSON.Write, "SELECT 1 WHERE false"))
+}
+
+func TestATerminalGetsNoControlCharacters(t *testing.T) {
+	require.Contains(t, written(t, Table.Write, "SELECT chr(27) || '[2J' AS x"), `\x1b[2J`)
+}
+
+func TestASpreadsheetKeepsTextAsText(t *testing.T) {
+	spreadsheet := func(w io.Writer, r *queries.Result) error { return Spreadsheet(w, r, time.UTC) }
+	for value, want := range map[string]string{
+		"'=1+1'": "'=1+1", "' +x'": "' +x", "'-x'": "'-x", "'@x'": "'@x", "chr(9) || 'x'": "'\tx", "'007'": "'007", "'1e5'": "'1e5", "'2026-01'": "'2026-01",
+		"'订单'": "订单", "'2026-W50'": "2026-W50", "-1.5": "-1.5", "-3": "-3", "1234567890123456789": "'1234567890123456789",
+	} {
+		require.Equal(t, "\ufeffv\r\n"+want+"\r\n", written(t, spreadsheet, "SELECT "+value+" AS v"))
+	}
+}
+
+func TestWordsNeverRoundToAllOrNothing(t *testing.T) {
+	require.Equal(t, "99.9999%", Share(new(0.999999)))
+	require.Equal(t, "0.0002%", Share(new(0.000002)))
+	require.Equal(t, "100%", Share(new(1.0)))
+	require.Equal(t, "-61,230.50", Amount(decimal.NewNullDecimal(decimal.New(-612305, -1))))
+}
