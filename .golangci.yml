@@ -2,6 +2,7 @@ version: "2"
 run:
   tests: true
   timeout: 15m
+  build-tags: [e2e]
 linters:
   default: standard
   enable:

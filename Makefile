@@ -1,9 +1,12 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
+# Where "make e2e" installs its servers.
+SERVERS ?= $(HOME)/.cache/tidemark-e2e
+
 # No test may probe a cloud's metadata address.
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: build demo test lint generate check-generated
+.PHONY: build demo test e2e lint generate check-generated
 
 build:
 	go build -o bin/tidemark ./cmd/tidemark
@@ -14,8 +17,12 @@ demo: build
 test:
 	go test ./...
 
+e2e: build
+	.ci/install-servers $(SERVERS)
+	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e -count=1 -v ./cmd/tidemark/e2e
+
 lint: bin/golangci-lint
-	go vet ./...
+	go vet -tags e2e ./...
 	bin/golangci-lint run
 
 bin/golangci-lint: Makefile

@@ -8,7 +8,6 @@ package audit
 import (
 	"context"
 	"database/sql"
-	"runtime"
 	"sync"
 	"time"
 
@@ -33,9 +32,8 @@ type Auditor struct {
 	// Now is the clock.
 	Now func() time.Time
 
-	store   *store.Store
-	workers int
-	busy    sync.Map // a *sync.Mutex for each history
+	store *store.Store
+	busy  sync.Map // a *sync.Mutex for each history
 }
 
 // Open opens the database at path for auditing, and creates it if need be.
@@ -52,7 +50,7 @@ func newAuditor(s *store.Store, err error) (*Auditor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Auditor{Now: time.Now, store: s, workers: runtime.GOMAXPROCS(0)}, nil
+	return &Auditor{Now: time.Now, store: s}, nil
 }
 
 // DB is for reading the views.
@@ -63,6 +61,15 @@ func (a *Auditor) Close() error { return a.store.Close() }
 
 // Prune forgets old audit runs that read no commit.
 func (a *Auditor) Prune(ctx context.Context) error { return a.store.PruneRuns(ctx, a.now()) }
+
+// ForgetUnread takes off the record the tables that could never be read and are not among the targets.
+func (a *Auditor) ForgetUnread(ctx context.Context, targets []Target) error {
+	places := make([]string, len(targets))
+	for i, t := range targets {
+		places[i] = t.place()
+	}
+	return a.store.DropUnread(ctx, places)
+}
 
 func (a *Auditor) now() chrono.Instant { return chrono.Of(a.Now()) }
 
@@ -83,6 +90,12 @@ type Options struct {
 	// read or whose settings are wrong, since nobody sees the error otherwise.
 	Unattended bool
 
+	// Budget, in bytes of data files by estimate, and Slice, in time, end the audit
+	// early once they are used up; the next one goes on from there. Zero is no
+	// limit. At least one commit is read.
+	Budget int64
+	Slice  time.Duration
+
 	// Progress, if not nil, is told how many of the new commits have been read.
 	Progress func(done, total int)
 }
@@ -91,6 +104,7 @@ type Options struct {
 type Result struct {
 	Name     string
 	Commits  int64
+	Pending  int // commits that are still to be read
 	Files    int64
 	Bytes    int64
 	Duration time.Duration

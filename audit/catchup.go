@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/judge"
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
 	"github.com/tidemark-audit/tidemark/audit/internal/scan"
+	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 	"github.com/tidemark-audit/tidemark/audit/internal/store"
 	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 	"github.com/tidemark-audit/tidemark/audit/settings"
@@ -25,6 +27,9 @@ const (
 	saveAtFacts = 200_000
 )
 
+// remoteReaders is how many files are read at once from an object store, where most time is waiting.
+const remoteReaders = 32
+
 // catchUp is the part of a run that reads new commits.
 type catchUp struct {
 	*run
@@ -34,15 +39,29 @@ type catchUp struct {
 	recordsByDay map[int64]int
 }
 
+func (r *run) newCatchUp(ctx context.Context) (*catchUp, *scan.Scanner, error) {
+	c := &catchUp{run: r, update: store.Update{History: r.nextHistory(), Naming: r.naming(), Forget: r.Reread, Policy: r.policy}}
+	scanner := &scan.Scanner{Table: r.table, Plan: r.policy.Plan, Workers: runtime.GOMAXPROCS(0)}
+	if storage.IsURL(r.table.Folder) {
+		scanner.Workers = max(scanner.Workers, remoteReaders)
+	}
+	return c, scanner, c.prepare(ctx)
+}
+
 func (r *run) catchUp(ctx context.Context) error {
-	c := &catchUp{run: r, update: store.Update{History: r.nextHistory(), Naming: r.naming(), Forget: r.Reread, Policy: r.policy, Now: r.started}}
-	if err := c.prepare(ctx); err != nil {
+	c, scanner, err := r.newCatchUp(ctx)
+	if err == nil {
+		err = c.readProperty(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	recorded := maps.Clone(c.record.Commits) // the scanner reads it while the record grows
-	scanner := &scan.Scanner{
-		Table: r.table, Plan: r.policy.Plan, Workers: r.workers, FinalThrough: c.foresee(),
-		Recorded: func(id int64) *facts.Header { return recorded[id] },
+	scanner.Recorded, scanner.FinalThrough = func(id int64) *facts.Header { return recorded[id] }, c.foresee()
+	if began := time.Now(); r.Budget > 0 || r.Slice > 0 {
+		scanner.Enough = func(bytes int64) bool {
+			return (r.Budget > 0 && bytes >= r.Budget) || (r.Slice > 0 && time.Since(began) >= r.Slice)
+		}
 	}
 	defer func() { r.result.Files = scanner.Files.Load() }()
 
@@ -104,7 +123,7 @@ func (c *catchUp) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return c.readProperty(ctx)
+	return nil
 }
 
 // checkBackfills catches a mistyped id when it is first given. Later its snapshot may be long gone.
@@ -197,7 +216,7 @@ func (c *catchUp) add(commit *facts.Commit, job *scan.Job) {
 func (c *catchUp) save(ctx context.Context) error {
 	u := &c.update
 	u.History.Position.V.Head = c.record.Head
-	if u.Now = c.started; u.History.PendingCommits > 0 && c.record.Commits[c.record.Head] != nil {
+	if u.Now = c.asOf; u.History.PendingCommits > 0 && c.record.Commits[c.record.Head] != nil {
 		u.Now = c.record.Commits[c.record.Head].ArrivedAt // what came later is not known yet
 	}
 	u.Judgement = judge.Judge(c.record, &c.policy.Judge, u.Now)

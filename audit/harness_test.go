@@ -68,7 +68,7 @@ func newDB(t tester) *db {
 
 // try audits with flags such as "grace=30m". The flag "reread" is an option.
 func (d *db) try(address string, flags ...string) (audit.Result, error) {
-	targets, err := audit.Discover(d.t.Context(), address)
+	targets, err := new(audit.Lake).Discover(d.t.Context(), address)
 	require.NoError(d.t, err)
 	require.Len(d.t, targets, 1)
 	var options audit.Options

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/sim"
 )
 
@@ -211,4 +212,94 @@ func TestANewWindowNeedsARereadAndSaysWhatThatCosts(t *testing.T) {
 	s.audit("window=1d", "reread")
 	s.audit()
 	s.expect("SELECT window_start, arrived_rows FROM partitions", "00:00 1")
+}
+
+func TestATagThatOutlivesItsNeighboursIsNoRollback(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	s.append("10:10", "10:05", "09:10")
+	expired := s.append("10:20", "10:15", "10:10")
+	s.append("10:30", "10:25", "10:20")
+	s.audit()
+	s.append("10:40", "10:35", "10:30")
+	// As PyIceberg expires one snapshot: its child loses the link, and the log keeps the older entries.
+	editMetadata(t, s.table, `\{"snapshot-id":`+id(expired)+`,.*?"schema-id":0\},|\{"timestamp-ms":\d+,"snapshot-id":`+id(expired)+`\},|"parent-snapshot-id":`+id(expired)+`,`, "")
+	s.audit()
+	s.expect("FROM incidents")
+	s.expect("SELECT commits, exact FROM tables", "4 true")
+}
+
+func TestRowCountsShowARollbackBehindABlankedParent(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	good := s.append("10:10", "10:05", "10:01")
+	s.append("11:10", "11:05", "10:20", "10:30")
+	s.audit()
+	s.table.Move(at("11:20"), good)
+	s.table.Expire(at("11:40"), s.commit("11:30", "10:45", sim.Commit{Add: s.events("10:40"), Summary: map[string]string{"total-records": "2", "added-records": "1"}}))
+	editMetadata(t, s.table, `"parent-snapshot-id":\d+,`, "")
+	s.audit()
+	s.expect("SELECT kind, snapshot_id FROM incidents", "rollback "+id(good))
+	s.expect("SELECT arrived_rows, late_rows FROM tables", "2 0")
+}
+
+func TestAfterAGapNoSourceOfWatermarkPassesAsExact(t *testing.T) {
+	for _, source := range []string{"derived", "clock", "property:w"} {
+		t.Run(source, func(t *testing.T) {
+			s := newStory(t, sim.Options{Properties: map[string]string{"w": ms("01:00")}})
+			s.append("01:10", "", "01:05")
+			s.audit("watermark=" + source)
+			s.append("04:20", "", "04:15")
+			s.table.Expire(at("05:10"), s.append("05:00", "", "01:20"))
+			s.append("05:30", "", "01:30")
+			s.append("06:40", "", "06:35")
+			s.append("06:50", "", "06:45")
+			s.audit("watermark=" + source)
+			// The rows of the gap may have taken a derived watermark up to 05:00.
+			want := map[bool]string{true: "[true,false,false,false,true]", false: "[true,false,true,true,true]"}[source == "derived"]
+			s.expect("SELECT list(exact ORDER BY commit_number) FROM commits", want)
+		})
+	}
+}
+
+func TestAPropertyThatLooksUnchangedMayHaveMovedInFilesThatAreGone(t *testing.T) {
+	s := newStory(t, sim.Options{Properties: map[string]string{"completionWatermark": ms("10:00")}})
+	s.append("10:40", "", "10:10")
+	s.audit()
+	s.table.SetProperty(at("11:10"), "completionWatermark", ms("11:00"))
+	require.NoError(t, os.Remove(s.table.MetadataFile()))
+	s.table.Properties["completionWatermark"] = ms("10:00")
+	s.append("11:20", "", "10:20")
+	s.audit()
+	s.expect("SELECT exact FROM commits ORDER BY commit_number", "true", "false")
+}
+
+func TestASuccessorIsFoundAmongTheFilesOfTheTableThatWasDropped(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	s.append("10:10", "10:05", "10:01")
+	require.NoError(t, os.Rename(s.table.MetadataFile(), filepath.Join(s.table.Folder, "metadata/00008-old.metadata.json")))
+	s.table = sim.Create(s.table.Folder, at("11:00"), sim.Options{})
+	s.append("11:10", "11:05", "11:01", "11:02")
+	s.audit()
+	s.expect("SELECT arrived_rows FROM tables", "2")
+}
+
+func TestABudgetSpreadsAnAuditOverSeveralAndSaysSo(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	for _, clock := range []string{"11:10", "11:20", "11:30"} {
+		s.append(clock, clock, "10:10")
+	}
+	target := audit.Target{Address: s.table.Folder, Name: "orders"}
+	preview, err := s.Preview(t.Context(), target, audit.Options{})
+	require.NoError(t, err)
+	require.EqualValues(t, [2]int64{3, 3}, [2]int64{preview.Commits, preview.Files})
+	s.expect("FROM tables")
+
+	result, err := s.Audit(t.Context(), target, audit.Options{Budget: preview.Bytes / 2})
+	require.NoError(t, err)
+	require.Equal(t, 1, result.Pending)
+	s.expect("SELECT commits, state, state_reason LIKE '%not caught up%', exact FROM tables", "2 unknown true false")
+	s.audit()
+	s.expect("SELECT commits, late_rows, exact FROM tables", "3 2 true")
+
+	s.audit()
+	s.expect("SELECT min(requests), min(bytes_read) FROM audit_runs", "1 0")
 }

@@ -99,3 +99,13 @@ func TestTheNewestMetadataIsFoundWhateverTheHintSays(t *testing.T) {
 	require.NoError(t, err)
 	require.EqualValues(t, 11, result.Commits)
 }
+
+func TestADroppedColumnIsTheTablesFaultAndGoesOnRecord(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	s.append("11:10", "11:05", "11:01")
+	s.audit("by=region")
+	editMetadata(t, s.table, `"id":3,`, `"id":9,`)
+	_, err := s.try(s.table.Folder)
+	require.ErrorContains(t, err, "a column of by (region) was dropped")
+	s.expect("SELECT kind FROM incidents", "audit_failure")
+}

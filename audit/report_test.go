@@ -79,3 +79,20 @@ func TestAWeekWithAGapOrARollbackSaysSo(t *testing.T) {
 	require.Regexp(t, `^false\|Snapshots expired .* reopened: 2026-12-07 10:00 UTC`, row)
 	require.Equal(t, []string{"2026-12-07T10:00:00Z|1|true"}, s.report("2026-W50", time.UTC, export.Partitions, "window_start rolled_back_rows reopened"))
 }
+
+func TestAWeekThatNoAuditSawIsNotCertified(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	s.append("10:10", "10:05", "09:10")
+	older := s.table.MetadataFile()
+	s.append("10:20", "10:15", "09:20")
+	s.now = at("400:00")
+	_, err := s.try(older)
+	require.NoError(t, err)
+	require.Equal(t, []string{"|false"}, s.report("2026-W51", time.UTC, export.Tables, "arrived_rows audited_completely"))
+
+	s.audit()
+	require.Equal(t, []string{"0|true|Still open from before the week: watermark_stall."}, s.report("2026-W51", time.UTC, export.Tables, "arrived_rows audited_completely notes"))
+
+	s.audit("since=1d", "reread")
+	require.Equal(t, []string{"|false"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows audited_completely"))
+}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,9 +24,11 @@ type run struct {
 	Options
 	target  Target
 	started chrono.Instant
+	asOf    chrono.Instant // until when it knows the table: its start, unless it was given an old metadata file
 	reader  storage.Reader
 	result  Result
 
+	pointer lake.Pointer
 	table   *lake.Table
 	branch  string
 	commits lake.History
@@ -38,12 +39,14 @@ type run struct {
 // Audit reads what is new in a table, and judges its history under the settings
 // given. What it read before a failure stays on record. An error names the table.
 func (a *Auditor) Audit(ctx context.Context, target Target, options Options) (Result, error) {
-	r := &run{Auditor: a, Options: options, target: target, started: a.now(), branch: lake.Main}
+	r := a.newRun(target, options)
 	began := time.Now()
-	err := r.open(ctx)
-	if err == nil {
-		defer a.lock(r.table.Identity(), r.branch)()
-		err = r.audit(ctx)
+	err := r.locate(ctx)
+	if err == nil && !r.unchanged(ctx) {
+		if err = r.open(ctx); err == nil {
+			defer a.lock(r.table.Identity(), r.branch)()
+			err = r.audit(ctx)
+		}
 	}
 	r.result.Duration, r.result.Bytes = time.Since(began), r.reader.Bytes.Load()
 	switch {
@@ -54,30 +57,24 @@ func (a *Auditor) Audit(ctx context.Context, target Target, options Options) (Re
 		err = errors.Join(err, r.saveRun(ctx, err))
 	}
 	if r.result.Name = target.Name; r.history != nil && r.history.ID != 0 {
-		r.result.Name = r.history.Name
+		r.result.Name, r.result.Pending = r.history.Name, r.history.PendingCommits
 	}
-	if err != nil && (r.table != nil || r.result.Name != target.Name) {
+	if err != nil && (r.table != nil || r.result.Name != target.Name || target.catalog != nil) {
 		err = fmt.Errorf("table %s: %w", r.result.Name, err)
 	}
 	return r.result, err
 }
 
-func (r *run) warn(format string, args ...any) {
-	r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(format, args...))
+func (a *Auditor) newRun(target Target, options Options) *run {
+	given := target.Given
+	r := &run{Auditor: a, Options: options, target: target, started: a.now()}
+	r.branch = cmp.Or(given.Flags[settings.Branch], given.Entry[settings.Branch], given.Defaults[settings.Branch], lake.Main)
+	r.asOf, r.reader.Properties = r.started, target.access
+	return r
 }
 
-func (r *run) open(ctx context.Context) (err error) {
-	r.branch = cmp.Or(r.target.Given.Flags[settings.Branch], r.target.Given.Entry[settings.Branch], lake.Main)
-	if r.table, err = lake.Open(ctx, &r.reader, r.target.Address); err != nil {
-		return explainOpen(r.target.Address, err)
-	}
-	branch, _ := policy.Lookup(settings.Branch, r.target.Given, r.table.Metadata)
-	r.branch = cmp.Or(branch.Value, lake.Main)
-	if _, exists := r.table.Refs[r.branch]; !exists && r.branch != lake.Main {
-		others := slices.Sorted(maps.Keys(r.table.Refs))
-		return InputError{branch.Explain(fmt.Errorf("the table has no branch %q: %s", r.branch, settings.Suggest(r.branch, others)))}
-	}
-	return nil
+func (r *run) warn(format string, args ...any) {
+	r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(format, args...))
 }
 
 var errOlderFile = errors.New("older metadata file")
@@ -102,7 +99,9 @@ func (r *run) settle(ctx context.Context) (err error) {
 	r.policy, err = policy.Resolve(policy.Request{
 		Table: r.table.Metadata, History: r.commits, Given: r.target.Given, Earlier: earlier, Afresh: r.Reread || !r.history.HasRows,
 	})
-	if err != nil {
+	if errors.As(err, &policy.TableFault{}) {
+		return err
+	} else if err != nil {
 		return InputError{err}
 	}
 	r.policy.Plan.MaxRecords = RecordsPerCommit
@@ -116,28 +115,10 @@ func (r *run) settle(ctx context.Context) (err error) {
 	return nil
 }
 
-// Vet tells what is mistaken in a target, without reading commits or writing
-// anything. A table on record that cannot be read just now is no mistake.
-func (a *Auditor) Vet(ctx context.Context, target Target) error {
-	r := &run{Auditor: a, target: target}
-	err := r.open(ctx)
-	if err == nil {
-		err = r.settle(ctx)
-	}
-	switch {
-	case errors.As(err, &InputError{}):
-		return fmt.Errorf("table %s: %w", target.Name, err)
-	case r.table == nil && r.findHistory(ctx) == nil && r.history.ID == 0:
-		return err
-	default:
-		return nil
-	}
-}
-
 // findHistory finds the table by its identity. Where it is unread or new, an
 // entry that stands at its address serves.
 func (r *run) findHistory(ctx context.Context) error {
-	want := store.History{Branch: r.branch, Target: lake.FolderOf(r.target.Address), AuditedAt: chrono.None}
+	want := store.History{Branch: r.branch, Target: r.target.place(), AuditedAt: chrono.None}
 	if want.Position.V.Head = lake.NoSnapshot; r.table != nil {
 		want.Identity = r.table.Identity()
 	}
@@ -162,13 +143,13 @@ func (r *run) olderThanRecord() bool {
 	was := r.history.Position.V
 	_, name := lake.Split(r.table.File)
 	switch {
-	case was.MetadataFile == "":
+	case was.MetadataFile == "" || r.target.catalog != nil: // a catalog is never behind
 		return false
 	case r.table.LastSequence != was.LastSequence:
 		return r.table.LastSequence < was.LastSequence
 	case r.table.Logs(was.MetadataFile):
 		return false
-	case r.table.Folder == r.history.Target && lake.Version(name) != lake.Version(was.MetadataFile):
+	case r.target.place() == r.history.Target && lake.Version(name) != lake.Version(was.MetadataFile):
 		return lake.Version(name) < lake.Version(was.MetadataFile) && r.table.UpdatedMs <= was.UpdatedMs
 	default:
 		return r.table.UpdatedMs < was.UpdatedMs
@@ -179,27 +160,29 @@ func (r *run) olderThanRecord() bool {
 // changed anything since the last audit.
 func (r *run) upToDate() bool {
 	next := r.nextHistory()
-	return !r.Reread && r.history.PendingCommits == 0 && r.started < r.history.JudgeAgainAt &&
+	return !r.Reread && r.history.PendingCommits == 0 && r.asOf < r.history.JudgeAgainAt &&
 		r.naming() == nil && reflect.DeepEqual(next, r.history)
 }
 
 // nextHistory is the history as of this audit's metadata file and settings.
 func (r *run) nextHistory() *store.History {
 	h := *r.history
-	h.Identity, h.Target, h.Retired = r.table.Identity(), r.table.Folder, false
+	h.Identity, h.Target, h.Retired = r.table.Identity(), r.target.place(), false
 	h.Flags.V = settings.Values{}
 	maps.Copy(h.Flags.V, r.target.Given.Flags)
 	h.Choices.V, h.Notices.V = r.policy.Choices, append([]string{}, r.policy.Notices...)
 	_, h.Position.V.MetadataFile = lake.Split(r.table.File)
+	h.Position.V.Folder, h.Position.V.Stamp = r.table.Folder, r.stamp()
 	h.Position.V.UpdatedMs, h.Position.V.LastSequence = r.table.UpdatedMs, r.table.LastSequence
 	return &h
 }
 
 // naming returns the name that the table is to have, or nil if it keeps its own.
 func (r *run) naming() *store.Naming {
-	parent, _ := lake.Split(lake.FolderOf(r.target.Address))
+	parent, _ := lake.Split(r.target.place())
 	n := &store.Naming{Name: r.target.Name}
 	_, n.Qualifier = lake.Split(parent)
+	n.Claimed = r.target.catalog != nil
 	was, is := r.history.Choices.V.Of(settings.Name), policy.Choice{Value: r.target.Given.Flags[settings.Name]}
 	if r.policy != nil {
 		is = r.policy.Choices.Of(settings.Name)
@@ -210,7 +193,7 @@ func (r *run) naming() *store.Naming {
 		n.Name += "@" + r.branch
 	}
 	settled := r.history.ID != 0 && !r.history.Retired && r.history.Identity != "" && was.Value == is.Value
-	if settled && r.history.Target == lake.FolderOf(r.target.Address) {
+	if settled && r.history.Target == r.target.place() {
 		return nil
 	}
 	return n
@@ -269,7 +252,7 @@ func (r *run) saveRun(ctx context.Context, failure error) error {
 		}
 	}
 	return r.store.SaveRun(ctx, r.history, store.Run{
-		StartedAt: r.started, Duration: r.result.Duration, Commits: r.result.Commits, Files: r.result.Files,
+		StartedAt: r.started, AsOf: r.asOf, Duration: r.result.Duration, Commits: r.result.Commits, Files: r.result.Files,
 		Requests: r.reader.Requests.Load(), Bytes: r.result.Bytes,
 	}, failure)
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
 )
@@ -12,9 +15,12 @@ import (
 var ErrNotAQuery = errors.New("give one query, such as SELECT, FROM, DESCRIBE or SHOW TABLES: the audit database cannot be changed with SQL")
 
 // AdHoc runs a user's query. It goes through DuckDB's query(), which takes one
-// SELECT and refuses a WITH that writes.
+// SELECT and refuses a WITH that writes, and may call only harmless table functions.
 func AdHoc(ctx context.Context, db *sql.DB, query string) (*Result, error) {
 	return run(ctx, db, "query($query)", Args{sql.Named("query", query)}, func(conn *sql.Conn) (names []string, _ error) {
+		if err := vet(ctx, conn, query); err != nil {
+			return nil, err
+		}
 		err := conn.Raw(func(raw any) (err error) {
 			names, err = bind(raw.(*duckdb.Conn), query)
 			return err
@@ -23,11 +29,31 @@ func AdHoc(ctx context.Context, db *sql.DB, query string) (*Result, error) {
 	})
 }
 
+// Other table functions change settings, write logs, or open the database's own
+// files, which stay reachable with external access off.
+var harmless = []string{"range", "generate_series", "unnest", "repeat", "json_each", "json_tree", "duckdb_columns", "duckdb_views", "duckdb_functions"}
+
+// vet looks at what a query reads from, before it is even bound.
+func vet(ctx context.Context, conn *sql.Conn, query string) error {
+	sources, err := All[struct{ Kind, Name string }](ctx, conn, "read/sources", sql.Named("query", query))
+	for _, s := range sources {
+		switch {
+		case s.Kind == "refused":
+			return ErrNotAQuery
+		case s.Kind == "function" && !slices.Contains(harmless, strings.ToLower(s.Name)):
+			return fmt.Errorf("the table function %s is not allowed: a query can read only the audit's views", s.Name)
+		case s.Kind == "table" && strings.ContainsAny(s.Name, `/\.`):
+			return fmt.Errorf("%q is not a view: a query cannot read files", s.Name)
+		}
+	}
+	return err
+}
+
 // bind checks a query without running it, which gives its errors their position
 // and its columns their own names, even if two are alike.
 func bind(conn *duckdb.Conn, query string) ([]string, error) {
 	prepared, err := conn.Prepare(query)
-	if fromDuckDB, ok := errors.AsType[*duckdb.Error](err); ok && (fromDuckDB.Type != duckdb.ErrorTypeInvalid || fromDuckDB.Msg != "") {
+	if fromDuckDB, ok := errors.AsType[*duckdb.Error](err); ok {
 		return nil, fromDuckDB
 	} else if err != nil {
 		return nil, ErrNotAQuery

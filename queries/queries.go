@@ -5,6 +5,7 @@
 //	views/       the public views, made anew whenever they change
 //	store/       reading and writing facts
 //	judge/       from facts and a replay of the watermark to verdicts
+//	catalog/     what is asked of a SQL catalog
 //	read/        what commands, pages and reports show
 package queries
 

@@ -14,7 +14,7 @@ import (
 
 func (s *Site) overview(r *http.Request) (templ.Component, error) {
 	tables, err := queries.Tables(r.Context(), s.DB)
-	return overviewPage(tables, chrono.WeekOf(s.now(), s.ReportZone).Previous(), s.now()), err
+	return overviewPage(tables, chrono.WeekOf(s.now(), s.ReportZone()).Previous(), s.now()), err
 }
 
 // headline answers whether it is one table, or everything.

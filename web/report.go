@@ -10,7 +10,7 @@ import (
 )
 
 func (s *Site) weekly(w http.ResponseWriter, r *http.Request) {
-	week, badWeek := chrono.ParseWeek(r.URL.Query().Get("week"), s.ReportZone, s.now())
+	week, badWeek := chrono.ParseWeek(r.URL.Query().Get("week"), s.ReportZone(), s.now())
 	detail, badDetail := export.ParseDetail(r.URL.Query().Get("detail"))
 	if err := cmp.Or(badWeek, badDetail); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)

@@ -20,7 +20,8 @@ import (
 // Site is the pages of one audit database.
 type Site struct {
 	DB         *sql.DB
-	ReportZone *time.Location
+	ReportZone func() *time.Location
+	API        http.Handler // serves /api/, /healthz and /readyz
 	Now        func() time.Time
 	Log        *slog.Logger
 
@@ -39,7 +40,11 @@ func (s *Site) Handler() http.Handler {
 	mux.Handle("GET /tables/{name}/partitions/{start}", s.page(s.partition))
 	mux.HandleFunc("GET /reports/weekly.csv", s.weekly)
 	mux.Handle("GET /static/", assets())
+	for _, path := range []string{"GET /api/", "POST /api/", "GET /healthz", "GET /readyz"} {
+		mux.Handle(path, s.API)
+	}
 	mux.Handle("GET /", s.page(func(*http.Request) (templ.Component, error) { return nil, notFound("There is no such page.") }))
+	sameSite := http.NewCrossOriginProtection().Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.LoopbackOnly && !isLoopback(r.Host) {
 			http.Error(w, "This server answers only to localhost. To reach it under another name, set --listen.", http.StatusMisdirectedRequest)
@@ -47,7 +52,7 @@ func (s *Site) Handler() http.Handler {
 		}
 		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		mux.ServeHTTP(w, r)
+		sameSite.ServeHTTP(w, r)
 	})
 }
 

@@ -30,7 +30,8 @@ func newBrowser(t *testing.T) *browser {
 	auditor, err := audit.Open(t.Context(), filepath.Join(t.TempDir(), "audit.duckdb"))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, auditor.Close()) })
-	site := &Site{DB: auditor.DB(), ReportZone: time.UTC, Now: time.Now, Log: slog.New(slog.NewTextHandler(t.Output(), nil)), LoopbackOnly: true}
+	site := &Site{DB: auditor.DB(), ReportZone: func() *time.Location { return time.UTC }, API: http.NotFoundHandler(),
+		Now: time.Now, Log: slog.New(slog.NewTextHandler(t.Output(), nil)), LoopbackOnly: true}
 	return &browser{t, auditor, site.Handler()}
 }
 

@@ -3,15 +3,19 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 	"github.com/tidemark-audit/tidemark/audit/settings"
@@ -25,7 +29,10 @@ type Config struct {
 	DB         string
 	Listen     string
 	Interval   time.Duration
+	Budget     int64
 	ReportZone *time.Location
+	Catalogs   map[string]Properties
+	Lake       audit.Lake
 	Defaults   settings.Values
 	Tables     []Entry
 }
@@ -33,32 +40,39 @@ type Config struct {
 // Entry is an item of the list "tables".
 type Entry struct {
 	Path     string   // of a table or a warehouse, whose tables it adds and applies to
-	Match    string   // a pattern: it applies to the tables whose names match
+	Match    string   // a pattern: it applies to the tables whose names match, and adds them if it starts with a catalog
 	Exclude  []string // patterns of names that it leaves out
 	Settings settings.Values
 }
 
+// New returns the config of a user who has no file.
+func New() *Config {
+	c := blank()
+	new(reader).connect(c)
+	return c
+}
+
+func blank() *Config {
+	return &Config{ReportZone: time.UTC, Defaults: settings.Values{}, Catalogs: pyicebergCatalogs(), Lake: audit.Lake{Storage: Properties{}}}
+}
+
 // Load reads a config file. The empty name means DefaultFile, if there is one.
 func Load(file string) (*Config, error) {
-	named := file != ""
-	if !named {
-		file = DefaultFile
-	}
-	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) && !named {
-		return &Config{ReportZone: time.UTC}, nil
+	data, err := os.ReadFile(cmp.Or(file, DefaultFile))
+	if errors.Is(err, fs.ErrNotExist) && file == "" {
+		return New(), nil
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
-	folder, err := filepath.Abs(filepath.Dir(file))
-	if err != nil {
+	r := &reader{file: cmp.Or(file, DefaultFile), catalogNodes: map[string]*yaml.Node{}}
+	if r.folder, err = filepath.Abs(filepath.Dir(r.file)); err != nil {
 		return nil, err
 	}
-	r := &reader{file: file, folder: folder}
-	c := &Config{ReportZone: time.UTC, Defaults: settings.Values{}}
+	c := blank()
 	if root := r.parse(data); root != nil {
 		r.config(c, root)
 	}
+	r.connect(c)
 	return c, errors.Join(r.faults...)
 }
 
@@ -67,6 +81,9 @@ func (r *reader) config(c *Config, root *yaml.Node) {
 		"db":       func(n *yaml.Node) { c.DB = r.path(n) },
 		"listen":   func(n *yaml.Node) { c.Listen = r.text(n) },
 		"interval": func(n *yaml.Node) { c.Interval = parsed(r, n, ParseInterval) },
+		"budget":   func(n *yaml.Node) { c.Budget = parsed(r, n, ParseBudget) },
+		"catalogs": func(n *yaml.Node) { r.catalogs(n, c.Catalogs) },
+		"storage":  func(n *yaml.Node) { r.properties(n, "", c.Lake.Storage) },
 		"report": func(n *yaml.Node) {
 			r.mapping(n, fields{"timezone": func(n *yaml.Node) { c.ReportZone = parsed(r, n, chrono.ParseZone) }})
 		},
@@ -99,6 +116,9 @@ func (r *reader) entry(n *yaml.Node) Entry {
 // path reads a URL, or a path that counts from the config's folder.
 func (r *reader) path(n *yaml.Node) string {
 	path := storage.Normalize(r.text(n))
+	if err := storage.CheckURL(path); err != nil {
+		r.fault(n, err)
+	}
 	if path == "" || storage.IsURL(path) || filepath.IsAbs(path) {
 		return path
 	}
@@ -115,4 +135,13 @@ func ParseInterval(text string) (time.Duration, error) {
 		err = errors.New("the interval must be longer than 0, such as 1m")
 	}
 	return d, err
+}
+
+// ParseBudget reads a number of bytes, such as 500MB or 2GiB.
+func ParseBudget(text string) (int64, error) {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes >= 1<<62 || strings.Contains(text, ",") {
+		return 0, fmt.Errorf("%q is not a size: write it like 500MB or 2.5GiB", text)
+	}
+	return int64(bytes), nil
 }

@@ -76,7 +76,7 @@ tables:
 `)
 	require.NoError(t, err)
 	describe := func(arguments ...string) (lines []string) {
-		targets, err := c.Targets(t.Context(), arguments, nil)
+		targets, err := c.Targets(t.Context(), nil, arguments, nil)
 		require.NoError(t, err)
 		for _, target := range targets {
 			lines = append(lines, target.Name+" "+target.Given.Entry[settings.Owner]+" "+target.Given.Entry[settings.Grace])

@@ -21,6 +21,8 @@ import (
 type reader struct {
 	file, folder string
 	faults       []error
+	foreign      bool // the file is PyIceberg's, so keys are not checked and ${NAME} is text
+	catalogNodes map[string]*yaml.Node
 }
 
 // fields reads the value of each key that a mapping may have.

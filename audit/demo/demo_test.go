@@ -18,7 +18,7 @@ func TestEachTableTellsItsStory(t *testing.T) {
 	auditor, err := audit.Open(t.Context(), filepath.Join(t.TempDir(), "demo.duckdb"))
 	require.NoError(t, err)
 	defer func() { require.NoError(t, auditor.Close()) }()
-	targets, err := audit.Discover(t.Context(), folder)
+	targets, err := new(audit.Lake).Discover(t.Context(), folder)
 	require.NoError(t, err)
 	require.Len(t, targets, 6)
 	for _, target := range targets {

@@ -3,8 +3,8 @@ package schedule
 
 import (
 	"context"
-	"hash/fnv"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,127 +13,112 @@ import (
 )
 
 const (
-	concurrentAudits = 4
-	longestBackoff   = 15 * time.Minute
-	pruneEvery       = time.Hour
+	// Listing a lake costs more than finding each of its tables unchanged.
+	intervalsToList = 5
+	pruneEvery      = time.Hour
 )
+
+// Plan is what to audit, and how often.
+type Plan struct {
+	Targets  []audit.Target
+	Interval time.Duration
+	Budget   int64
+}
 
 // Scheduler audits each table once an interval, at a moment of its own.
 type Scheduler struct {
-	Auditor  *audit.Auditor
-	Interval time.Duration
-	Log      *slog.Logger
+	auditor *audit.Auditor
+	log     *slog.Logger
+	plan    func(context.Context) (Plan, error)
 
-	// Targets lists the tables. It is asked once an interval, so new ones are picked up.
-	Targets func(context.Context) ([]audit.Target, error)
+	quick, slow lane
+	replan      chan struct{}
 
-	slots chan struct{}
+	mu      sync.Mutex
+	current Plan
+	planned bool
+	tables  map[string]*watched
 }
 
-// watched is the loop of one table.
-type watched struct {
-	mu     sync.Mutex
-	target audit.Target
-	stop   context.CancelFunc
+// New returns a Scheduler that asks plan every few intervals, and so picks up new tables.
+func New(auditor *audit.Auditor, log *slog.Logger, plan func(context.Context) (Plan, error)) *Scheduler {
+	return &Scheduler{
+		auditor: auditor, log: log, plan: plan, replan: make(chan struct{}, 1), tables: map[string]*watched{},
+		quick: lane{slots: make(chan struct{}, 4), slice: 2 * time.Second, patience: 3 * time.Second},
+		slow:  lane{slots: make(chan struct{}, 2), slice: 20 * time.Second, patience: 2 * time.Minute},
+	}
+}
+
+// Replan has the plan asked for again at once.
+func (s *Scheduler) Replan() {
+	select {
+	case s.replan <- struct{}{}:
+	default:
+	}
+}
+
+// Plan returns the plan in force, and false before there is one.
+func (s *Scheduler) Plan() (Plan, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current, s.planned
 }
 
 // Run audits until ctx ends, and returns once all audits have.
 func (s *Scheduler) Run(ctx context.Context) {
-	s.slots = make(chan struct{}, concurrentAudits)
 	var loops sync.WaitGroup
 	defer loops.Wait()
-	tables := map[string]*watched{}
 	for pruned := time.Now(); ; {
-		if targets, err := s.Targets(ctx); err == nil {
-			s.follow(ctx, &loops, tables, targets)
-		} else if ctx.Err() == nil {
-			s.Log.Error("cannot list the tables; keeping the last list", "error", err)
+		plan, err := s.plan(ctx)
+		wait := plan.Interval
+		whole := err == nil && !slices.ContainsFunc(plan.Targets, func(t audit.Target) bool { return t.Fault != nil })
+		if err == nil {
+			s.follow(ctx, &loops, plan, whole)
 		}
-		if time.Since(pruned) >= pruneEvery {
-			if pruned = time.Now(); ctx.Err() == nil {
-				if err := s.Auditor.Prune(ctx); err != nil {
-					s.Log.Error("cannot prune audit runs", "error", err)
-				}
-			}
+		if whole {
+			wait, err = intervalsToList*wait, s.auditor.ForgetUnread(ctx, plan.Targets)
 		}
-		if !sleep(ctx, s.Interval) {
+		if err == nil && time.Since(pruned) >= pruneEvery {
+			pruned, err = time.Now(), s.auditor.Prune(ctx)
+		}
+		if err != nil && ctx.Err() == nil {
+			s.log.Error("cannot update the list of tables", "error", err)
+		}
+		select {
+		case <-time.After(wait):
+		case <-s.replan:
+		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// follow starts and stops loops until there is one for each target.
-func (s *Scheduler) follow(ctx context.Context, loops *sync.WaitGroup, tables map[string]*watched, targets []audit.Target) {
+// follow starts a loop for each new target. It stops those of tables that are
+// gone, unless some could not be listed: then they may be there yet.
+func (s *Scheduler) follow(ctx context.Context, loops *sync.WaitGroup, plan Plan, whole bool) {
+	s.mu.Lock()
+	s.current, s.planned = plan, true
 	listed := map[string]bool{}
-	for _, t := range targets {
+	for _, t := range plan.Targets {
 		key := t.Address + "\x00" + t.Given.Flags[settings.Branch]
-		if listed[key] = true; tables[key] != nil {
-			tables[key].mu.Lock()
-			tables[key].target = t
-			tables[key].mu.Unlock()
-			continue
+		if listed[key] = true; s.tables[key] == nil {
+			own, stop := context.WithCancel(ctx)
+			w := &watched{key: key, stop: stop, wake: make(chan struct{}, 1), done: make(chan struct{})}
+			s.tables[key] = w
+			loops.Go(func() { s.watch(own, w) })
 		}
-		own, stop := context.WithCancel(ctx)
-		w := &watched{target: t, stop: stop}
-		tables[key] = w
-		loops.Go(func() { s.watch(own, w, key) })
+		s.tables[key].update(t)
 	}
-	for key, w := range tables {
-		if !listed[key] {
+	var stopped []*watched
+	for key, w := range s.tables {
+		if !listed[key] && (whole || w.target.Fault != nil) {
 			w.stop()
-			delete(tables, key)
+			delete(s.tables, key)
+			stopped = append(stopped, w)
 		}
 	}
-}
-
-func (s *Scheduler) watch(ctx context.Context, w *watched, key string) {
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(key))
-	offset := time.Duration(hash.Sum64() % uint64(s.Interval))
-	var lastError string
-	for backoff := s.Interval; ; {
-		w.mu.Lock()
-		target := w.target
-		w.mu.Unlock()
-		result, err := s.audit(ctx, target)
-		wait := s.Interval - time.Duration(time.Now().Add(-offset).UnixNano())%s.Interval
-		switch {
-		case ctx.Err() != nil:
-			return
-		case err != nil:
-			if err.Error() != lastError {
-				s.Log.Error("audit failed", "table", result.Name, "error", err)
-			}
-			wait, backoff, lastError = backoff, max(s.Interval, min(2*backoff, longestBackoff)), err.Error()
-		case lastError != "":
-			s.Log.Info("audit recovered", "table", result.Name)
-			backoff, lastError = s.Interval, ""
-		}
-		for _, warning := range result.Warnings {
-			s.Log.Warn(warning, "table", result.Name)
-		}
-		if !sleep(ctx, wait) {
-			return
-		}
-	}
-}
-
-func (s *Scheduler) audit(ctx context.Context, target audit.Target) (audit.Result, error) {
-	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-		return s.Auditor.Audit(ctx, target, audit.Options{Unattended: true})
-	case <-ctx.Done():
-		return audit.Result{}, ctx.Err()
-	}
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
+	s.mu.Unlock()
+	for _, w := range stopped {
+		<-w.done // or its last failure could go on record after it was forgotten
 	}
 }

@@ -22,11 +22,10 @@ func TestNewTablesAndCommitsArePickedUpBesideABrokenTable(t *testing.T) {
 	warehouse, now := t.TempDir(), chrono.FromMillis(time.Now().UnixMilli())
 	first := sim.Create(filepath.Join(warehouse, "first"), now, sim.Options{})
 
-	s := &Scheduler{Auditor: auditor, Interval: 50 * time.Millisecond, Log: slog.New(slog.DiscardHandler)}
-	s.Targets = func(ctx context.Context) ([]audit.Target, error) {
-		targets, err := audit.Discover(ctx, warehouse)
-		return append(targets, audit.Target{Address: filepath.Join(warehouse, "broken"), Name: "broken"}), err
-	}
+	s := New(auditor, slog.New(slog.DiscardHandler), func(ctx context.Context) (Plan, error) {
+		targets, err := new(audit.Lake).Discover(ctx, warehouse)
+		return Plan{Targets: append(targets, audit.Target{Address: filepath.Join(warehouse, "broken"), Name: "broken"}), Interval: 50 * time.Millisecond}, err
+	})
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	defer running.Wait()

@@ -68,7 +68,7 @@ func (t *Table) Expire(at chrono.Instant, oldestKept *Snapshot) {
 	inUse := pathsOf(t.snapshots)
 	for path := range pathsOf(expired) {
 		if !inUse[path] {
-			t.keep(os.Remove(path))
+			t.keep(os.Remove(t.local(path)))
 		}
 	}
 }
@@ -96,24 +96,24 @@ func (t *Table) changed(at chrono.Instant) {
 	}
 }
 
-// MetadataFile returns the path of the newest metadata file.
+// MetadataFile returns the recorded path of the newest metadata file.
 func (t *Table) MetadataFile() string {
-	return fmt.Sprintf("%s/metadata/v%d.metadata.json", t.Folder, t.version)
+	return fmt.Sprintf("%s/metadata/v%d.metadata.json", t.Location, t.version)
 }
 
 // Publish writes the next metadata file, and deletes one that has left the metadata log.
 func (t *Table) Publish() error {
 	if len(t.published) > metadataLogSize {
-		t.keep(os.Remove(t.published[0].File))
+		t.keep(os.Remove(t.local(t.published[0].File)))
 		t.published = t.published[1:]
 	}
 	data, err := json.Marshal(t.metadata())
 	t.keep(err)
 	t.version++
 	// A reader must never see half a file.
-	t.write(t.Folder+"/metadata/next.tmp", data)
-	t.keep(os.Rename(t.Folder+"/metadata/next.tmp", t.MetadataFile()))
-	t.write(t.Folder+"/metadata/version-hint.text", []byte(strconv.Itoa(t.version)))
+	t.write(t.Location+"/metadata/next.tmp", data)
+	t.keep(os.Rename(t.Folder+"/metadata/next.tmp", t.local(t.MetadataFile())))
+	t.write(t.Location+"/metadata/version-hint.text", []byte(strconv.Itoa(t.version)))
 	t.published = append(t.published, logEntry{TimestampMs: millis(t.updated), File: t.MetadataFile()})
 	return t.err
 }
@@ -160,7 +160,7 @@ type metadataJSON struct {
 
 func (t *Table) metadata() metadataJSON {
 	m := metadataJSON{
-		FormatVersion: t.Version, UUID: t.uuid.String(), Location: t.Folder, UpdatedMs: millis(t.updated),
+		FormatVersion: t.Version, UUID: t.uuid.String(), Location: t.Location, UpdatedMs: millis(t.updated),
 		LastColumnID: changedAtField, Schemas: []*iceberg.Schema{t.schema}, Specs: []iceberg.PartitionSpec{t.spec}, LastPartitionID: partitionField,
 		SortOrders: json.RawMessage(`[{"order-id":0,"fields":[]}]`), Properties: t.Properties, Refs: map[string]refJSON{},
 		Snapshots: []snapshotJSON{}, SnapshotLog: t.log, MetadataLog: t.published,

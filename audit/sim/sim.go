@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/apache/iceberg-go"
 	"github.com/google/uuid"
@@ -60,6 +61,9 @@ type Options struct {
 	// Batched leaves it to the caller to Publish, since a metadata file for each
 	// of thousands of commits takes long.
 	Batched bool
+
+	// Location is what the table records of itself, if it is to be copied from its folder to there.
+	Location string
 
 	Properties map[string]string
 	Seed       uint64
@@ -117,6 +121,7 @@ func Create(folder string, at chrono.Instant, options Options) *Table {
 	t.Properties = map[string]string{}
 	maps.Copy(t.Properties, options.Properties)
 	t.Folder, t.err = filepath.Abs(folder)
+	t.Location = cmp.Or(t.Location, t.Folder)
 	for _, sub := range []string{"data", "metadata"} {
 		t.keep(os.MkdirAll(filepath.Join(t.Folder, sub), 0o750))
 	}
@@ -173,7 +178,10 @@ func (t *Table) Snapshots() []*Snapshot { return t.snapshots }
 
 func (t *Table) newPath(folder, suffix string) string {
 	t.files++
-	return fmt.Sprintf("%s/%s/%s-%06d%s", t.Folder, folder, t.uuid.String()[:8], t.files, suffix)
+	return fmt.Sprintf("%s/%s/%s-%06d%s", t.Location, folder, t.uuid.String()[:8], t.files, suffix)
 }
 
-func (t *Table) write(path string, data []byte) { t.keep(os.WriteFile(path, data, 0o600)) }
+// local returns where the file with a recorded path lies.
+func (t *Table) local(path string) string { return t.Folder + strings.TrimPrefix(path, t.Location) }
+
+func (t *Table) write(path string, data []byte) { t.keep(os.WriteFile(t.local(path), data, 0o600)) }

@@ -1,15 +1,19 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/config"
-	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
 func newAudit() *cobra.Command {
@@ -18,81 +22,70 @@ func newAudit() *cobra.Command {
 		Short: "Read the new commits of tables, and print what came late",
 		Long: `Read the new commits of tables, and print what came late.
 
-A TARGET is a table's folder, one of its metadata files, a warehouse folder, or
-the name of a table in the config. With none, the config's tables are audited,
-or else those that the database has on record.`,
+A TARGET is the folder or URL of a table, of one of its metadata files or of a
+warehouse, or a name or pattern such as prod.sales.*. With none, the config's
+tables are audited, or else those that the database has on record.`,
 		Example: `  tidemark audit /lake/sales/orders
-  tidemark audit /lake/cdc/payments --event-time source.ts_ms --amount amount --by region`,
+  tidemark audit s3://lake/cdc/payments --event-time source.ts_ms --amount amount --by region
+  tidemark audit 'prod.sales.*' --dry-run`,
 	}
-	place, flags := placeFlags(cmd), tableFlags(cmd)
-	reread := cmd.Flags().Bool("reread", false, "forget what is on record for the table, and read it again")
+	place := placeFlags(cmd).withServerFlag(cmd)
+	var request service.AuditRequest
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only say how many commits, files and bytes would be read")
+	cmd.Flags().BoolVar(&request.Reread, "reread", false, "forget what is on record for the table, and read it again")
+	budget := budgetFlag(cmd)
+	request.Settings = tableFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		if err := place.load(); err != nil {
-			return err
+		request.Budget = *budget
+		for _, arg := range args {
+			request.Targets = append(request.Targets, fromHere(arg, place.server == ""))
 		}
-		return place.write(cmd, func(auditor *audit.Auditor) error {
-			targets, err := findTargets(cmd.Context(), auditor, place.Config, args, flags)
-			if err != nil {
-				return err
-			}
-			if len(targets) == 0 {
-				return usageError{errors.New("there is nothing to audit: give the folder of an Iceberg table")}
-			}
-			return auditAll(cmd, auditor, targets, *reread)
-		})
+		return place.with(cmd, audit.Open, func(b backend) error { return runAudit(cmd, b, request) })
 	})
 	return cmd
 }
 
-// findTargets returns the tables that arguments name; else the config's; else those on record.
-func findTargets(ctx context.Context, auditor *audit.Auditor, c *config.Config, args []string, flags settings.Values) (targets []audit.Target, err error) {
-	if len(args) > 0 || c.HasTables() {
-		targets, err = c.Targets(ctx, args, flags)
-	} else if targets, err = auditor.Remembered(ctx, flags); err == nil {
-		for i, t := range targets {
-			targets[i] = c.Settle(t)
+// fromHere makes a relative path absolute, since a server has another working directory.
+func fromHere(argument string, sameMachine bool) string {
+	if _, err := os.Stat(argument); sameMachine && (err == nil || (!config.MayBeName(argument) && !strings.Contains(argument, ":/"))) {
+		if absolute, err := filepath.Abs(argument); err == nil {
+			return absolute
 		}
 	}
-	named := map[string]bool{}
-	for _, t := range targets {
-		if flags[settings.Name] != "" && len(targets) > 1 {
-			return nil, usageError{fmt.Errorf("--name is for one table, and %d were found", len(targets))}
-		}
-		name := t.Given.Entry[settings.Name]
-		if name != "" && named[name] {
-			return nil, fmt.Errorf("the config gives the name %q to more than one table: move it to an entry for one table", name)
-		}
-		named[name] = true
-	}
-	return targets, err
+	return argument
 }
 
-// auditAll goes on past a table that fails.
-func auditAll(cmd *cobra.Command, auditor *audit.Auditor, targets []audit.Target, reread bool) error {
-	var failed, printed int
-	for _, target := range targets {
-		bar := newProgress(target.Name)
-		result, err := auditor.Audit(cmd.Context(), target, audit.Options{Reread: reread, Progress: bar.show})
-		if bar.clear(); cmd.Context().Err() != nil {
-			return err
-		}
-		if err != nil {
-			printError(cmd, err)
+func runAudit(cmd *cobra.Command, b backend, request service.AuditRequest) error {
+	var tables, failed int
+	var total service.Outcome
+	bar := newProgress()
+	defer bar.clear()
+	request.Progress = bar.show
+	err := b.Audit(cmd.Context(), request, func(o service.Outcome) {
+		bar.clear()
+		if tables++; o.Error != "" {
+			printError(cmd, errors.New(o.Error))
 			failed++
-			continue
+			return
 		}
-		if printed++; printed > 1 {
-			_, _ = fmt.Fprintln(cmd.OutOrStdout())
+		if tables-failed > 1 && !request.DryRun {
+			o.Summary = "\n" + o.Summary
 		}
-		if err := printSummary(cmd, auditor.DB(), result.Name, &result); err != nil {
-			return err
+		_, _ = fmt.Fprint(cmd.OutOrStdout(), o.Summary)
+		for _, warning := range o.Warnings {
+			warn(cmd, "%s: %s", o.Table, warning)
 		}
+		total.Commits, total.Files, total.Bytes = total.Commits+o.Commits, total.Files+o.Files, total.Bytes+o.Bytes
+	})
+	if request.DryRun && tables-failed > 1 {
+		_, _ = fmt.Fprintf(cmd.OutOrStdout(), "In all: %s, %s, about %s\n",
+			export.Counted(total.Commits, "commit"), export.Counted(total.Files, "data file"), humanize.Bytes(uint64(total.Bytes)))
 	}
 	switch {
-	case failed == 0:
-		return nil
-	case len(targets) > 1:
-		return fmt.Errorf("%d of %d tables failed", failed, len(targets))
+	case err != nil || failed == 0:
+		return err
+	case tables > 1:
+		return fmt.Errorf("%d of %d tables failed", failed, tables)
 	default:
 		return errReported
 	}

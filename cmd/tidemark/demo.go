@@ -2,9 +2,7 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"net"
 	"os"
 	"path/filepath"
 	"time"
@@ -15,7 +13,6 @@ import (
 	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/demo"
-	"github.com/tidemark-audit/tidemark/audit/schedule"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
@@ -46,39 +43,44 @@ removed when the demo stops. It needs no network.`,
 			return err
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-		own := &place{Config: &config.Config{DB: filepath.Join(folder, "demo.duckdb")}}
-		return own.write(cmd, func(auditor *audit.Auditor) error {
-			return runDemo(cmd, auditor, filepath.Join(folder, "lake"), listener)
-		})
+		own := &config.Config{DB: filepath.Join(folder, "demo.duckdb"), Interval: demoStep, ReportZone: time.UTC}
+		auditor, err := audit.Open(cmd.Context(), own.DB)
+		if err != nil {
+			return err
+		}
+		s := &server{listener: listener, arguments: []string{filepath.Join(folder, "lake")}}
+		s.start(auditor, own)
+		return errors.Join(runDemo(cmd, s), auditor.Close())
 	})
 	return cmd
 }
 
-func runDemo(cmd *cobra.Command, auditor *audit.Auditor, warehouse string, listener net.Listener) error {
+func runDemo(cmd *cobra.Command, s *server) error {
+	warehouse := s.arguments[0]
 	cmd.PrintErrln("Writing six Iceberg tables with two weeks of history to", warehouse)
 	lake, err := demo.Write(cmd.Context(), warehouse, time.Now(), demo.History)
 	if err != nil {
 		return err
 	}
 	cmd.PrintErr("Auditing them\n\n")
-	targets, err := audit.Discover(cmd.Context(), warehouse)
+	targets, err := s.service.Find(cmd.Context(), s.arguments, nil)
 	if err != nil {
 		return err
 	}
 	audits, ctx := errgroup.WithContext(cmd.Context())
 	for _, t := range targets {
 		audits.Go(func() error {
-			_, err := auditor.Audit(ctx, t, audit.Options{})
+			_, err := s.service.Auditor.Audit(ctx, t, audit.Options{})
 			return err
 		})
 	}
 	if err := audits.Wait(); err != nil {
 		return err
 	}
-	if err := printStatus(cmd, auditor.DB(), "", export.Table); err != nil {
+	if err := s.service.Status(cmd.Context(), cmd.OutOrStdout(), "", export.Table); err != nil {
 		return err
 	}
-	cmd.PrintErrln()
+	cmd.PrintErrf("\nFrom another terminal, try: tidemark sql --server %s 'FROM late_records LIMIT 5'\n", s.url())
 
 	live, ctx := errgroup.WithContext(cmd.Context())
 	live.Go(func() error {
@@ -93,10 +95,6 @@ func runDemo(cmd *cobra.Command, auditor *audit.Auditor, warehouse string, liste
 			}
 		}
 	})
-	cmd.SetContext(ctx)
-	live.Go(func() error {
-		listed := func(context.Context) ([]audit.Target, error) { return targets, nil }
-		return serve(cmd, listener, time.UTC, &schedule.Scheduler{Auditor: auditor, Interval: demoStep, Targets: listed})
-	})
+	live.Go(func() error { return s.run(ctx, cmd) })
 	return live.Wait()
 }

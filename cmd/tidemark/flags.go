@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
@@ -64,4 +65,7 @@ func addParsed[T any](cmd *cobra.Command, name, initial, usage string, parse fun
 
 func formatFlag(cmd *cobra.Command) *export.Format {
 	return addParsed(cmd, "format", "table", "how to write the result: `table|csv|json`", export.ParseFormat)
+}
+func budgetFlag(cmd *cobra.Command) *int64 {
+	return addParsed(cmd, "budget", "", "the `size` that one pass reads of one table's data, such as 10GB (default: no limit)", config.ParseBudget)
 }

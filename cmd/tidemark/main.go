@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
@@ -62,9 +63,6 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
-// usageError is wrong usage that shows only once a command runs.
-type usageError struct{ error }
-
 // errReported ends a command whose errors have been printed.
 var errReported = errors.New("failed")
 
@@ -72,7 +70,7 @@ var errReported = errors.New("failed")
 func action(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		err := run(cmd, args)
-		if err == nil || errors.As(err, &usageError{}) {
+		if err == nil || errors.As(err, &service.UsageError{}) {
 			return err
 		}
 		return failure{err}
@@ -91,6 +89,6 @@ Try "tidemark demo", or "tidemark audit PATH" on a table of your own.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(newDemo(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newVersion())
+	root.AddCommand(newDemo(), newInit(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newVersion())
 	return root
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"syscall"
 	"testing"
 	"time"
 
@@ -38,7 +39,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"table": writeTable, "get": get},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"table": writeTable, "get": get, "hangup": hangup},
 	})
 }
 
@@ -56,6 +57,10 @@ func writeTable(ts *testscript.TestScript, _ bool, args []string) {
 		table.Commit(c)
 	}
 	ts.Check(table.Err())
+}
+
+func hangup(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check(ts.BackgroundCmds()[0].Process.Signal(syscall.SIGHUP))
 }
 
 // get PATH PATTERN waits until the server's answer to a path matches, and prints it.

@@ -2,60 +2,106 @@ package main
 
 import (
 	"cmp"
-	"database/sql"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/config"
+	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/queries/export"
+	"github.com/tidemark-audit/tidemark/web/api"
 )
 
-const defaultDB = "tidemark.duckdb"
+const (
+	defaultDB = "tidemark.duckdb"
 
-// place is the config and the database that a command works with.
-type place struct {
-	dbFlag, configFlag string
-	*config.Config
+	// lockPatience is how long a command waits for another to be done with the database.
+	lockPatience = 5 * time.Second
+)
+
+// backend does a command's work: this process, or a server.
+type backend interface {
+	Status(ctx context.Context, w io.Writer, name string, format export.Format) error
+	SQL(ctx context.Context, w io.Writer, query string, format export.Format) error
+	Report(ctx context.Context, w io.Writer, week string, detail export.Detail) error
+	Audit(ctx context.Context, r service.AuditRequest, each func(service.Outcome)) error
 }
+
+// place is the config, and the database or server, that a command works with.
+type place struct{ db, config, server string }
 
 func placeFlags(cmd *cobra.Command) *place {
 	p := &place{}
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVar(&p.dbFlag, "db", "", "the audit database's `file` (default: "+defaultDB+")")
-	cmd.Flags().StringVar(&p.configFlag, "config", "", "the config `file` (default: "+config.DefaultFile+", if there is one)")
+	cmd.Flags().StringVar(&p.db, "db", "", "the audit database's `file` (default: "+defaultDB+")")
+	cmd.Flags().StringVar(&p.config, "config", "", "the config `file` (default: "+config.DefaultFile+", if there is one)")
 	return p
 }
 
-func (p *place) load() (err error) {
-	if p.Config, err = config.Load(p.configFlag); err == nil {
-		p.DB = cmp.Or(p.dbFlag, p.DB, defaultDB)
-	}
-	return err
+func (p *place) withServerFlag(cmd *cobra.Command) *place {
+	cmd.Flags().StringVar(&p.server, "server", "", "the `URL` of a server to ask, in place of --db")
+	cmd.MarkFlagsMutuallyExclusive("server", "db")
+	return p
 }
 
-// read calls fn with the database, opened for reading.
-func (p *place) read(cmd *cobra.Command, fn func(*sql.DB) error) error {
-	auditor, err := audit.OpenReadOnly(cmd.Context(), p.DB)
+func (p *place) load() (*config.Config, error) {
+	c, err := config.Load(p.config)
+	if err == nil {
+		c.DB = cmp.Or(p.db, c.DB, defaultDB)
+	}
+	return c, err
+}
+
+// serverFile is where a server says how to reach it, beside the database that it holds.
+func serverFile(db string) string { return db + ".server" }
+
+type opener func(context.Context, string) (*audit.Auditor, error)
+
+// openOrReach opens a database or, if a server holds it, returns a client of that.
+func openOrReach(ctx context.Context, db string, open opener) (*audit.Auditor, *api.Client, error) {
+	for deadline := time.Now().Add(lockPatience); ; time.Sleep(100 * time.Millisecond) {
+		auditor, err := open(ctx, db)
+		if !errors.Is(err, audit.ErrLocked) {
+			return auditor, nil, err
+		}
+		var client api.Client
+		if text, err := os.ReadFile(serverFile(db)); err == nil && json.Unmarshal(text, &client) == nil && client.Alive(ctx) {
+			return nil, &client, nil
+		}
+		if time.Now().After(deadline) {
+			return nil, nil, fmt.Errorf("%w: wait for that audit to end or, if it is another user's server, give --server URL", err)
+		}
+	}
+}
+
+// with calls fn with the backend for the place.
+func (p *place) with(cmd *cobra.Command, open opener, fn func(backend) error) error {
+	if p.server != "" {
+		if !strings.Contains(p.server, "://") {
+			p.server = "http://" + p.server
+		}
+		return fn(&api.Client{URL: p.server})
+	}
+	c, err := p.load()
 	if err != nil {
-		return explainLock(err)
+		return err
 	}
-	return errors.Join(fn(auditor.DB()), auditor.Close())
-}
-
-// write calls fn with an auditor of the database.
-func (p *place) write(cmd *cobra.Command, fn func(*audit.Auditor) error) error {
-	auditor, err := audit.Open(cmd.Context(), p.DB)
-	if err != nil {
-		return explainLock(err)
+	auditor, client, err := openOrReach(cmd.Context(), c.DB, open)
+	switch {
+	case err != nil:
+		return err
+	case client != nil:
+		return fn(client)
+	default:
+		err = fn(&service.Service{Auditor: auditor, Config: func() *config.Config { return c }})
+		return errors.Join(err, auditor.Close())
 	}
-	return errors.Join(fn(auditor), auditor.Close())
-}
-
-func explainLock(err error) error {
-	if errors.Is(err, audit.ErrLocked) {
-		return fmt.Errorf("%w: wait for that audit to end, or stop that server", err)
-	}
-	return err
 }

@@ -12,22 +12,21 @@ import (
 
 // progress is a bar on standard error, drawn only if that is a terminal.
 type progress struct {
-	name     string
 	terminal bool
 	bar      *progressbar.ProgressBar
 }
 
-func newProgress(name string) *progress {
-	return &progress{name: export.Printable(name), terminal: term.IsTerminal(int(os.Stderr.Fd()))}
+func newProgress() *progress {
+	return &progress{terminal: term.IsTerminal(int(os.Stderr.Fd()))}
 }
 
-func (p *progress) show(done, total int) {
+func (p *progress) show(table string, done, total int) {
 	if !p.terminal || total == 0 {
 		return
 	}
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(p.name+": reading commits"),
+			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(export.Printable(table)+": reading commits"),
 			progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	}
@@ -37,5 +36,6 @@ func (p *progress) show(done, total int) {
 func (p *progress) clear() {
 	if p.bar != nil {
 		_ = p.bar.Clear()
+		p.bar = nil
 	}
 }

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"database/sql"
-	"time"
-
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
@@ -22,18 +19,11 @@ config's report.timezone, or else in UTC.`,
   tidemark report --week 2026-W50 --detail records > records.csv`,
 		Args: cobra.NoArgs,
 	}
-	place := placeFlags(cmd)
-	weekFlag := cmd.Flags().String("week", "", "the ISO `week`, such as 2026-W50 (default: the last full week)")
+	place := placeFlags(cmd).withServerFlag(cmd)
+	week := cmd.Flags().String("week", "", "the ISO `week`, such as 2026-W50 (default: the last full week)")
 	detail := addParsed(cmd, "detail", "tables", "what to give a row for: `tables|partitions|records`", export.ParseDetail)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		if err := place.load(); err != nil {
-			return err
-		}
-		week, err := chrono.ParseWeek(*weekFlag, place.ReportZone, chrono.Of(time.Now()))
-		if err != nil {
-			return usageError{err}
-		}
-		return place.read(cmd, func(db *sql.DB) error { return export.Weekly(cmd.Context(), cmd.OutOrStdout(), db, week, *detail) })
+		return place.with(cmd, audit.OpenReadOnly, func(b backend) error { return b.Report(cmd.Context(), cmd.OutOrStdout(), *week, *detail) })
 	})
 	return cmd
 }

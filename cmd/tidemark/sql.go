@@ -1,13 +1,12 @@
 package main
 
 import (
-	"database/sql"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark-audit/tidemark/queries"
+	"github.com/tidemark-audit/tidemark/audit"
 )
 
 func newSQL() *cobra.Command {
@@ -22,11 +21,8 @@ late_records, incidents, audit_runs and table_settings.`,
   tidemark sql --format csv 'SELECT * FROM late_records ORDER BY arrived_at DESC LIMIT 100'`,
 		Args: cobra.ExactArgs(1),
 	}
-	place, format := placeFlags(cmd), formatFlag(cmd)
+	place, format := placeFlags(cmd).withServerFlag(cmd), formatFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		if err := place.load(); err != nil {
-			return err
-		}
 		query := args[0]
 		if query == "-" {
 			typed, err := io.ReadAll(cmd.InOrStdin())
@@ -35,14 +31,7 @@ late_records, incidents, audit_runs and table_settings.`,
 			}
 			query = strings.TrimPrefix(string(typed), "\ufeff")
 		}
-		return place.read(cmd, func(db *sql.DB) error {
-			result, err := queries.AdHoc(cmd.Context(), db, query)
-			if err != nil {
-				return err
-			}
-			defer result.Close()
-			return format.Write(cmd.OutOrStdout(), result)
-		})
+		return place.with(cmd, audit.OpenReadOnly, func(b backend) error { return b.SQL(cmd.Context(), cmd.OutOrStdout(), query, *format) })
 	})
 	return cmd
 }

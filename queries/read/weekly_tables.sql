@@ -59,6 +59,9 @@ in_week AS (
         count(*) FILTER (started_at >= $start) AS started,
         bool_or(kind = 'history_gap' AND ended_at >= $start) AS gap,
         bool_or(kind = 'history_gap' AND started_at < $start) AS gap_before,
+        string_agg(DISTINCT kind, ', ' ORDER BY kind) FILTER (
+            started_at < $start AND coalesce(ended_at, $end) > $start AND kind NOT IN ('late_data', 'history_gap')
+        ) AS carried_over,
         string_agg(detail, ' ' ORDER BY started_at) FILTER (kind = 'rollback' AND started_at >= $start) AS rollbacks
     FROM incidents
     WHERE started_at < $end AND coalesce(ended_at, $end) >= $before
@@ -70,6 +73,11 @@ unread_start AS (
     FROM store.commits AS c
     JOIN store.commit_verdicts USING (history_id, seq)
     WHERE c.follows = -1 AND (c.after_unread OR c.unaudited_rows > 0)
+    UNION ALL
+    SELECT history_id, h.audited_at
+    FROM store.histories AS h
+    JOIN store.table_verdicts AS v USING (history_id)
+    WHERE v.commits = 0 AND store.setting(h.settings, 'since') <> ''
 ),
 rows AS (
     SELECT
@@ -131,6 +139,7 @@ SELECT
         CASE WHEN late_records < late THEN format('{} of the late rows are kept as records.', late_records::BIGINT) END,
         CASE WHEN backfill_rows > 0 THEN format('Backfills brought {} of the rows.', backfill_rows) END,
         CASE WHEN equality_deletes > 0 THEN 'Rows that equality deletes removed are not counted.' END,
+        'Still open from before the week: ' || carried_over || '.',
         rollbacks
     ), '') AS notes
 FROM numbers

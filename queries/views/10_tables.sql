@@ -75,6 +75,6 @@ SELECT
     CASE WHEN commits IS NULL OR pending_commits > 0 THEN 'the audit has not caught up' ELSE doubt END AS inexact_reason,
     notices || coalesce(hints, []) AS notices,
     identity AS table_uuid,
-    target AS location,
+    coalesce(nullif(position ->> 'folder', ''), target) AS location,
     retired
 FROM judged;

@@ -69,20 +69,28 @@ func (f *finder) attach() {
 	switch oldest := f.live[0]; {
 	case f.record.Commits[oldest.Parent()] != nil:
 		f.Base = oldest.Parent()
-	case startsTable(oldest.Snapshot) && f.table.Snapshot(head.SnapshotID) != nil:
+	case f.table.Replaces(oldest.Snapshot, head.SnapshotID):
 		// The table was replaced, and all on record is abandoned.
 	case oldest.Sequence < head.Sequence || (oldest.Sequence == 0 && oldest.ArrivedAt < f.record.Lineage(head.SnapshotID)[0].ArrivedAt):
 		// The branch went back to before the record.
+	case oldest.Parent() == lake.NoSnapshot && oldest.Sequence > 0 && oldest.Sequence == head.Sequence+1:
+		f.Base, f.gap = f.blankedParent(oldest.Snapshot)
 	default:
-		// Some libraries blank the link to a parent when they expire it.
-		direct := oldest.Parent() == lake.NoSnapshot && oldest.Sequence > 0 && oldest.Sequence == head.Sequence+1
-		f.Base, f.gap = head.SnapshotID, !direct
+		f.Base, f.gap = head.SnapshotID, true
 	}
 }
 
-func startsTable(s *lake.Snapshot) bool {
-	total := s.Summary["total-data-files"]
-	return s.Parent() == lake.NoSnapshot && total != "" && (total == "0" || total == s.Summary["added-data-files"])
+// blankedParent finds the parent of the very next snapshot after the record,
+// whose link expiry has blanked. It is the head, unless the row counts say that
+// the branch was rolled back first.
+func (f *finder) blankedParent(next *lake.Snapshot) (_ int64, gap bool) {
+	rows, known := next.RowsBefore()
+	for _, c := range slices.Backward(f.record.Lineage(f.record.Head)) {
+		if !known || c.FileRows == facts.Unknown || c.FileRows == rows {
+			return c.SnapshotID, false
+		}
+	}
+	return f.record.Head, true
 }
 
 // jobs lists the new commits, and the abandoned ones that hang on the record:
@@ -105,7 +113,8 @@ func (f *finder) jobs() {
 			ArrivedAt: c.ArrivedAt, Operation: c.Operation(), Summary: ownKeys(c.Summary), Newest: chrono.None, NewestExact: true,
 		}
 		if len(f.live) > 0 && c.ID == f.live[0].ID {
-			h.Follows, h.AfterUnread = f.Base, f.gap || (f.Base == lake.NoSnapshot && c.Parent() != lake.NoSnapshot)
+			hasPast := c.Parent() != lake.NoSnapshot || (c.Sequence > 1 && len(f.record.Commits) == 0)
+			h.Follows, h.AfterUnread = f.Base, f.gap || (f.Base == lake.NoSnapshot && hasPast)
 		}
 		f.Jobs = append(f.Jobs, &scan.Job{Header: h, Snapshot: c.Snapshot, Optional: c.Abandoned})
 	}

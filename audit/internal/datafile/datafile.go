@@ -64,7 +64,11 @@ func Open(ctx context.Context, table *lake.Table, file *lake.File) (_ *Reader, e
 	if !Readable(file) {
 		return nil, fmt.Errorf("%s %w", file.Format, ErrFormat)
 	}
-	if r.src, err = table.Files.Open(ctx, file.Path); err != nil {
+	footerAt := max(file.Bytes, 1)
+	if file.Format == lake.Avro {
+		footerAt = 0
+	}
+	if r.src, err = table.Files.Open(ctx, file.Path, footerAt); err != nil {
 		return nil, err
 	}
 	names := naming{mapping: table.NameMapping}

@@ -34,7 +34,7 @@ func newFixture(t *testing.T, fields, mapping string) *fixture {
 	folder := t.TempDir()
 	metadata := fmt.Sprintf(`{"format-version":1,"location":%q,"schema":{"fields":[%s]},"properties":{"schema.name-mapping.default":%q}}`, folder, fields, mapping)
 	require.NoError(t, os.WriteFile(folder+"/v1.metadata.json", []byte(metadata), 0o600))
-	table, err := lake.Open(t.Context(), &storage.Reader{}, folder+"/v1.metadata.json")
+	table, err := lake.Pointer{Files: []string{folder + "/v1.metadata.json"}}.Open(t.Context(), &storage.Reader{})
 	require.NoError(t, err)
 	return &fixture{T: t, table: table}
 }
@@ -202,4 +202,11 @@ func TestHashesDoNotDependOnWhereBatchesAndRowGroupsEnd(t *testing.T) {
 	shifted := f.hashes(f.parquet(fmt.Sprintf(rows, 77), fmt.Sprintf(nestedIDs, "")+", ROW_GROUP_SIZE 10000, COMPRESSION zstd, PARQUET_VERSION v2"))
 	require.Len(t, whole, 30000)
 	require.Equal(t, whole[77:], shifted)
+}
+
+func TestAStructIsThereEvenIfAllItsOldFieldsWereDropped(t *testing.T) {
+	f := newFixture(t, nestedFields, "")
+	require.Equal(t,
+		f.hashes(f.parquet("SELECT {x: NULL::BIGINT} AS point", ", FIELD_IDS {point: {__duckdb_field_id: 7, x: 8}}")),
+		f.hashes(f.parquet("SELECT {gone: 1} AS point", ", FIELD_IDS {point: {__duckdb_field_id: 7, gone: 20}}")))
 }

@@ -1,21 +1,15 @@
 package datafile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 )
-
-// smallFileBytes is the size up to which one read of the whole file is cheaper
-// than one each for its length, its footer and its columns.
-const smallFileBytes = 32 << 10
 
 var errShortColumn = errors.New("a column has fewer values than its row group has rows")
 
@@ -25,15 +19,7 @@ type parquetFile struct {
 }
 
 func openParquet(src storage.File, names naming) (*parquetFile, error) {
-	var source parquet.ReaderAtSeeker = io.NewSectionReader(src, 0, src.Size())
-	if src.Size() <= smallFileBytes {
-		whole := make([]byte, src.Size())
-		if _, err := io.ReadFull(source.(io.Reader), whole); err != nil {
-			return nil, err
-		}
-		source = bytes.NewReader(whole)
-	}
-	reader, err := file.NewParquetReader(source)
+	reader, err := file.NewParquetReader(io.NewSectionReader(src, 0, src.Size()))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read its Parquet footer: %w", err)
 	}
@@ -119,23 +105,29 @@ func (p *parquetFile) read(fields []*lake.Field, from int64, batch *Batch, each 
 	})
 }
 
+// dropped is the field of a leaf whose values are no part of a row.
+var dropped = &lake.Field{}
+
 func (p *parquetFile) hash(keep func(int) *lake.Field, each func(int64, []Hash) error) error {
 	var columns []columnOf
 	var owned [][]*container
 	taken := map[*container]bool{}
 	for _, l := range p.leaves {
-		f := keep(l.id)
-		if f == nil || (l.inner != "" && f.Kind != lake.Other) {
-			continue
-		}
-		// Every leaf of a struct or list tells whether it is there; one is asked.
+		// Every leaf of a struct or list tells whether that is there, even one that
+		// the schema has dropped. One is asked.
 		var mine []*container
 		for _, c := range l.containers {
-			if !taken[c] {
+			if !taken[c] && keep(c.id) != nil {
 				taken[c], mine = true, append(mine, c)
 			}
 		}
-		columns, owned = append(columns, columnOf{l, f}), append(owned, mine)
+		f := keep(l.id)
+		if f == nil || (l.inner != "" && f.Kind != lake.Other) {
+			f = dropped
+		}
+		if f != dropped || mine != nil {
+			columns, owned = append(columns, columnOf{l, f}), append(owned, mine)
+		}
 	}
 	var hashes []Hash
 	return p.batches(columns, 0, func(chunks []*chunk, first int64, rows int) error {

@@ -205,7 +205,7 @@ func (c *chunk) hashEntry(row *Hash, containers []*container, def, rep int16) {
 			row.add(c.hasher.part(around.kind, around.id, c.place[:around.depth], lake.Value{}))
 		}
 	}
-	if def < c.column.MaxDefinitionLevel() {
+	if def < c.column.MaxDefinitionLevel() || c.field == dropped {
 		return
 	}
 	v := c.valueAt(c.value)

@@ -24,7 +24,7 @@ func (t *timeline) findStalls(rollbacks []facts.Rollback, now chrono.Instant) {
 		since, until, last, open := step.At, now, len(t.lineage)-1, i == len(t.Steps)-1
 		if !open {
 			next := t.Steps[i+1]
-			if until, last = next.At, next.commit; next.Doubt != "" && next.Doubt != doubtDerived {
+			if until, last = next.At, next.commit; next.Doubt == doubtProperty || slices.ContainsFunc(t.lineage[step.commit+1:last+1], afterUnread) {
 				continue // it may have moved unseen
 			}
 		}
@@ -45,6 +45,8 @@ func (t *timeline) findStalls(rollbacks []facts.Rollback, now chrono.Instant) {
 		t.Incidents = append(t.Incidents, t.stall(step, since, until, t.lineage[step.commit+1:last+1], open))
 	}
 }
+
+func afterUnread(c *facts.Header) bool { return c.AfterUnread }
 
 func (t *timeline) stallThreshold(step int) time.Duration {
 	if t.policy.StallAfter > 0 {

@@ -22,12 +22,13 @@ type timeline struct {
 	lineage []*facts.Header
 	index   int // of the commit being replayed
 
-	doubt               string // why the watermark may be higher than it seems
-	regression, invalid int    // the open incident of that kind, or -1
+	doubt               string         // why the watermark may be higher than it seems
+	ceiling             chrono.Instant // how high rows that were not read may have taken a derived one
+	regression, invalid int            // the open incident of that kind, or -1
 }
 
 func replay(record *Record, head int64, policy *Policy) *timeline {
-	t := &timeline{policy: policy, lineage: record.Lineage(head), regression: -1, invalid: -1}
+	t := &timeline{policy: policy, lineage: record.Lineage(head), ceiling: chrono.None, regression: -1, invalid: -1}
 	t.Watermark, t.Verdicts = chrono.None, make([]Verdict, len(t.lineage))
 	var readings []placed
 	if policy.Source.Kind == watermark.Property {
@@ -66,10 +67,14 @@ func (t *timeline) derive(c *facts.Header) {
 	if !c.NewestExact {
 		t.doubt = doubtDerived
 	}
+	if !c.NewestExact || c.AfterUnread {
+		t.ceiling = max(t.ceiling, c.ArrivedAt)
+	}
 	if c.Newest > t.Watermark {
-		if t.raise(c.Newest, c.ArrivedAt); c.NewestExact {
-			t.doubt = ""
-		}
+		t.raise(c.Newest, c.ArrivedAt)
+	}
+	if t.Watermark >= t.ceiling {
+		t.doubt = ""
 	}
 }
 

@@ -59,7 +59,7 @@ type Value struct {
 
 // Stats is what a manifest says of a column of a file. Missing bounds are nil.
 type Stats struct {
-	Nulls        int64
+	Nulls, Bytes int64 // or Unknown
 	Lower, Upper []byte
 
 	id int
@@ -72,7 +72,7 @@ func (f *File) Stats(id int) Stats {
 			return s
 		}
 	}
-	return Stats{Nulls: Unknown}
+	return Stats{Nulls: Unknown, Bytes: Unknown}
 }
 
 // Identity returns the file's partition value for a column that it is

@@ -26,18 +26,16 @@ type Files struct {
 	top    map[string]bool // the names in folder; nil if it cannot be listed
 }
 
-func newFiles(reader *storage.Reader, folder, location string) *Files {
-	return &Files{reader: reader, folder: folder, moved: strings.TrimRight(storage.Normalize(location), "/") != folder}
-}
-
 // ReadAll returns a whole file. A missing one gives fs.ErrNotExist.
 func (f *Files) ReadAll(ctx context.Context, recorded string) ([]byte, error) {
 	return firstFound(ctx, f, recorded, f.reader.ReadAll)
 }
 
-// Open opens a file to read parts of it. A missing one gives fs.ErrNotExist.
-func (f *Files) Open(ctx context.Context, recorded string) (storage.File, error) {
-	return firstFound(ctx, f, recorded, f.reader.Open)
+// Open opens a file as storage.Reader does. A missing one gives fs.ErrNotExist.
+func (f *Files) Open(ctx context.Context, recorded string, size int64) (storage.File, error) {
+	return firstFound(ctx, f, recorded, func(ctx context.Context, address string) (storage.File, error) {
+		return f.reader.Open(ctx, address, size)
+	})
 }
 
 func firstFound[T any](ctx context.Context, f *Files, recorded string, open func(context.Context, string) (T, error)) (T, error) {
@@ -55,7 +53,8 @@ func firstFound[T any](ctx context.Context, f *Files, recorded string, open func
 
 func (f *Files) addresses(ctx context.Context, recorded string) []string {
 	recorded = storage.Normalize(recorded)
-	if !f.moved && (storage.IsURL(recorded) || strings.HasPrefix(recorded, "/")) {
+	// A table in an object store has no business with this machine's files.
+	if !f.moved && (storage.IsURL(recorded) || (strings.HasPrefix(recorded, "/") && !storage.IsURL(f.folder))) {
 		return []string{recorded}
 	}
 	f.listed.Do(func() {

@@ -2,6 +2,7 @@ package lake
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 )
@@ -44,6 +45,7 @@ func (m *Metadata) History(branch string) History {
 	}
 	if branch == Main {
 		for i, entry := range m.SnapshotLog {
+			first := len(h.Commits)
 			base := arrive(entry.SnapshotID, func(s *Snapshot) int64 {
 				if i == 0 && s.ID != entry.SnapshotID {
 					return s.TimestampMs
@@ -53,7 +55,8 @@ func (m *Metadata) History(branch string) History {
 			if i == 0 {
 				continue
 			}
-			if from := m.SnapshotLog[i-1].SnapshotID; m.leaves(from, base) {
+			from := m.SnapshotLog[i-1].SnapshotID
+			if (base == NoSnapshot && first < len(h.Commits) && m.Replaces(h.Commits[first].Snapshot, from)) || m.leaves(from, base) {
 				h.Rollbacks = append(h.Rollbacks, Rollback{At: chrono.FromMillis(entry.TimestampMs), From: from, To: base})
 			}
 		}
@@ -73,14 +76,38 @@ func (m *Metadata) History(branch string) History {
 // leaves reports whether moving a branch from one snapshot to base, or to a new
 // descendant of base, is known to abandon from. Expiry can hide the answer.
 func (m *Metadata) leaves(from, base int64) bool {
-	if base == NoSnapshot {
-		// Some libraries blank the parent link when they expire the parent.
-		return m.Snapshot(from) != nil
-	}
 	if m.Snapshot(base) == nil {
-		return from != base && m.Descends(from, base)
+		return base != NoSnapshot && from != base && m.Descends(from, base)
 	}
 	return !m.Descends(base, from) && (m.Snapshot(from) != nil || m.loggedBefore(base, from))
+}
+
+// Replaces reports whether root starts the table anew after the snapshot head,
+// as CREATE OR REPLACE does. Having no parent does not show that: some libraries
+// blank the link when they expire the parent.
+func (m *Metadata) Replaces(root *Snapshot, head int64) bool {
+	before := m.Snapshot(head)
+	if before == nil || root.Parent() != NoSnapshot {
+		return false
+	}
+	if rows, known := root.RowsBefore(); root.Sequence == 0 {
+		return known && rows == 0
+	}
+	between := root.Sequence - before.Sequence - 1
+	for _, s := range m.Snapshots {
+		if s.Sequence > before.Sequence && s.Sequence < root.Sequence {
+			between--
+		}
+	}
+	return between == 0 // so no parent can have expired
+}
+
+// RowsBefore is the rows in its parent's data files, by the snapshot's summary.
+func (s *Snapshot) RowsBefore() (rows int64, known bool) {
+	total, err := strconv.ParseInt(s.Summary["total-records"], 10, 64)
+	added, _ := strconv.ParseInt(s.Summary["added-records"], 10, 64)
+	deleted, _ := strconv.ParseInt(s.Summary["deleted-records"], 10, 64)
+	return total - added + deleted, err == nil
 }
 
 func (m *Metadata) loggedBefore(a, b int64) bool {

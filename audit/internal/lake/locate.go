@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tidemark-audit/tidemark/audit/internal/ordered"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 )
 
@@ -55,38 +57,60 @@ func Version(address string) int64 {
 	return -1
 }
 
-// Open reads the table at a normalized, absolute target.
-func Open(ctx context.Context, reader *storage.Reader, target string) (*Table, error) {
-	candidates := []string{target}
-	if !IsMetadataFile(target) {
-		var err error
-		if candidates, err = newestMetadata(ctx, reader, FolderOf(target)); err != nil {
-			return nil, err
-		}
+// Pointer is where a table's current metadata is, found without reading it.
+type Pointer struct {
+	Files  []string // the candidates, the likeliest first
+	Folder string   // where the table lies; empty to believe its metadata
+	Inline []byte   // the content of the one file, if it is at hand
+
+	// Stamp stays the same while the table does. It is empty if that cannot be told.
+	Stamp string
+}
+
+// Find points to the table at a normalized, absolute target.
+func Find(ctx context.Context, reader *storage.Reader, target string) (Pointer, error) {
+	if IsMetadataFile(target) {
+		return Pointer{Files: []string{target}, Folder: FolderOf(target)}, nil
 	}
+	return newestMetadata(ctx, reader, FolderOf(target))
+}
+
+// Open reads the table's metadata.
+func (p Pointer) Open(ctx context.Context, reader *storage.Reader) (*Table, error) {
 	var t *Table
-	for _, file := range candidates {
-		m, err := readMetadata(ctx, reader, file)
-		if err != nil {
+	for _, file := range p.Files {
+		m, err := p.read(ctx, reader, file)
+		if errors.As(err, &unreadable{}) && t != nil {
+			continue // only the likeliest file has to be sound
+		} else if err != nil {
 			return nil, err
 		}
 		sameHistory := t != nil && m.Identity() == t.Identity() && Version(file) != Version(t.File)
 		if t == nil || (!sameHistory && m.UpdatedMs > t.UpdatedMs) {
-			t = &Table{Metadata: m, File: file, Folder: FolderOf(target)}
+			t = &Table{Metadata: m, File: file}
 		}
 	}
-	t.Files = newFiles(reader, t.Folder, t.Location)
+	location := strings.TrimRight(storage.Normalize(t.Location), "/")
+	if t.Folder = cmp.Or(p.Folder, location); storage.IsURL(t.File) && !storage.IsURL(t.Folder) {
+		t.Folder = FolderOf(t.File)
+	}
+	t.Files = &Files{reader: reader, folder: t.Folder, moved: location != t.Folder}
 	return t, nil
 }
 
-func readMetadata(ctx context.Context, reader *storage.Reader, file string) (*Metadata, error) {
-	data, err := reader.ReadAll(ctx, file)
-	if err != nil {
-		return nil, err
+// unreadable is a fault in a file's content.
+type unreadable struct{ error }
+
+func (p Pointer) read(ctx context.Context, reader *storage.Reader, file string) (_ *Metadata, err error) {
+	data := p.Inline
+	if data == nil {
+		if data, err = reader.ReadAll(ctx, file); err != nil {
+			return nil, err
+		}
 	}
 	m, err := ParseMetadata(data)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", file, err)
+		return nil, unreadable{fmt.Errorf("cannot read %s: %w", file, err)}
 	}
 	return m, nil
 }
@@ -96,45 +120,51 @@ var ErrNoTable = errors.New("is not an Iceberg table: it has no metadata/*.metad
 
 // newestMetadata lists the files that may be current, highest version first.
 // version-hint.text is often stale, so it only settles ties. A table that was
-// made again in the same folder repeats versions, and then its newest file has
-// the highest version that occurs twice.
-func newestMetadata(ctx context.Context, reader *storage.Reader, folder string) ([]string, error) {
+// made again in the same folder starts its versions anew, so every version at
+// which a run of them ends may be the one.
+func newestMetadata(ctx context.Context, reader *storage.Reader, folder string) (Pointer, error) {
+	const maxRuns = 8
 	entries, err := reader.List(ctx, folder+"/metadata")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return Pointer{}, err
 	}
 	byVersion := map[int64][]string{}
-	highest, highestTwice := int64(-1), int64(-1)
 	for _, e := range entries {
-		if e.Folder || !IsMetadataFile(e.Name) || !strings.Contains(e.Name, "metadata.json") || e.Name[0] == '.' {
-			continue
-		}
-		v := Version(e.Name)
-		byVersion[v] = append(byVersion[v], folder+"/metadata/"+e.Name)
-		if highest = max(highest, v); len(byVersion[v]) > 1 {
-			highestTwice = max(highestTwice, v)
+		if !e.Folder && IsMetadataFile(e.Name) && strings.Contains(e.Name, "metadata.json") && e.Name[0] != '.' {
+			byVersion[Version(e.Name)] = append(byVersion[Version(e.Name)], folder+"/metadata/"+e.Name)
 		}
 	}
-	files := byVersion[highest]
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s %w", folder, ErrNoTable)
+	ends := slices.DeleteFunc(slices.Sorted(maps.Keys(byVersion)), func(v int64) bool { return len(byVersion[v]) <= len(byVersion[v+1]) })
+	if len(ends) == 0 {
+		return Pointer{}, fmt.Errorf("%s %w", folder, ErrNoTable)
 	}
+	files := byVersion[ends[len(ends)-1]]
 	if len(files) > 1 {
 		hint, _ := reader.ReadAll(ctx, folder+"/metadata/version-hint.text")
 		stem := folder + "/metadata/" + cmp.Or(strings.TrimSpace(string(hint)), "/")
 		if i := slices.IndexFunc(files, func(f string) bool { return f == stem || f == stem+".metadata.json" }); i >= 0 {
-			return files[i : i+1], nil
+			files = files[i : i+1]
 		}
-	} else if highestTwice >= 0 {
-		files = append(files, byVersion[highestTwice]...)
 	}
-	return files, nil
+	for _, v := range ends[:min(len(ends)-1, maxRuns)] {
+		files = append(files, byVersion[v]...)
+	}
+	p := Pointer{Files: files, Folder: folder}
+	for _, e := range entries {
+		if slices.Contains(files, folder+"/metadata/"+e.Name) {
+			p.Stamp += e.Name + " " + e.Stamp() + "\n"
+		}
+	}
+	return p, nil
 }
 
-// maxWarehouseDepth is how many folders of namespaces Discover looks through.
-const maxWarehouseDepth = 4
+const (
+	maxWarehouseDepth = 4 // folders of namespaces that Discover looks through
+	folderReaders     = 8
+)
 
-// Discover returns the folders of the tables at or below a folder.
+// Discover returns the folders of the tables at or below a folder. If some
+// folders cannot be listed, it returns the rest together with an error.
 func Discover(ctx context.Context, reader *storage.Reader, folder string) ([]string, error) {
 	return discover(ctx, reader, folder, maxWarehouseDepth)
 }
@@ -144,24 +174,28 @@ func discover(ctx context.Context, reader *storage.Reader, folder string, depth 
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(entries, storage.Entry{Name: "metadata", Folder: true}) {
+	if slices.ContainsFunc(entries, func(e storage.Entry) bool { return e.Folder && e.Name == "metadata" }) {
 		if _, err := newestMetadata(ctx, reader, folder); !errors.Is(err, ErrNoTable) {
 			return []string{folder}, nil
 		}
 	}
 	var tables []string
-	for _, e := range entries {
-		if !e.Folder || e.Name[0] == '.' || depth == 0 {
-			continue
-		}
+	entries = slices.DeleteFunc(entries, func(e storage.Entry) bool { return !e.Folder || e.Name[0] == '.' || depth == 0 })
+	var faults error
+	for found, err := range ordered.Map(ctx, min(folderReaders, len(entries)), ordered.Each(entries), func(ctx context.Context, e storage.Entry) (discovery, error) {
 		below, err := discover(ctx, reader, folder+"/"+e.Name, depth-1)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			// Auditing the folder reports the fault, and the other tables go on.
-			below = []string{folder + "/" + e.Name}
+		return discovery{below, err}, nil
+	}) {
+		if tables = append(tables, found.tables...); !errors.Is(found.fault, fs.ErrNotExist) {
+			faults = cmp.Or(faults, err, found.fault)
 		}
-		tables = append(tables, below...)
 	}
-	return tables, ctx.Err()
+	return tables, faults
+}
+
+type discovery struct {
+	tables []string
+	fault  error
 }
 
 // Earlier reads a metadata file that the table's metadata-log names.

@@ -57,7 +57,7 @@ func (e *entryDecoder) entry(schema *avrofile.Type) (f *File, err error) {
 	f = &File{SnapshotID: e.manifest.addedBy, Sequence: e.manifest.sequence, Rows: Unknown, Spec: e.spec}
 	f.Partition, f.stats = make([]Value, len(e.spec.Fields)), make([]Stats, len(e.statsFor))
 	for i, id := range e.statsFor {
-		f.stats[i] = Stats{id: id, Nulls: Unknown}
+		f.stats[i] = Stats{id: id, Nulls: Unknown, Bytes: Unknown}
 	}
 	for _, field := range schema.Fields {
 		switch field.Name {
@@ -96,6 +96,8 @@ func (e *entryDecoder) dataFile(f *File, schema *avrofile.Type) (err error) {
 			f.Bytes = e.Long(t, 0)
 		case "partition":
 			e.partition(f, t)
+		case "column_sizes":
+			e.byColumn(f, t, func(s *Stats, t *avrofile.Type) { s.Bytes = e.Long(t, Unknown) })
 		case "null_value_counts":
 			e.byColumn(f, t, func(s *Stats, t *avrofile.Type) { s.Nulls = e.Long(t, Unknown) })
 		case "lower_bounds":

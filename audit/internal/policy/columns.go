@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ func (r *resolver) fields(c *Choice, u use) (fields []*lake.Field, _ error) {
 	for _, id := range c.Fields {
 		f := schema.Field(id)
 		if f == nil {
-			return nil, c.Explain(fmt.Errorf("the column %s was dropped from the table: name another with --%s", c.Value, c.Key))
+			return nil, TableFault{fmt.Errorf("a column of %s (%s) was dropped from the table: name another with --%s", c.Key, cmp.Or(c.Given, c.Value), c.Key)}
 		}
 		fields = append(fields, f)
 	}

@@ -104,13 +104,16 @@ func Lookup(key settings.Key, given settings.Given, table *lake.Metadata) (c Cho
 	return c, c.Origin != ""
 }
 
+// TableFault is a setting that fails because of the table, not of what the user wrote.
+type TableFault struct{ error }
+
 // Explain puts before an error the setting that caused it, as the user wrote it.
 func (c Choice) Explain(err error) error {
 	switch c.Origin {
 	case FromFlag:
 		return fmt.Errorf("--%s: %w", c.Key, err)
 	case FromProperty:
-		return fmt.Errorf("table property %s%s: %w", propertyPrefix, c.Key, err)
+		return TableFault{fmt.Errorf("table property %s%s: %w", propertyPrefix, c.Key, err)}
 	default:
 		return fmt.Errorf("%s (%s): %w", c.Key, c.Origin, err)
 	}

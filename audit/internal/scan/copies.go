@@ -7,11 +7,15 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/datafile"
 	"github.com/tidemark-audit/tidemark/audit/internal/multiset"
 )
+
+// comparing bounds the memory of all comparisons at once, however many commits are being read.
+var comparing = semaphore.NewWeighted(4)
 
 // dropCopies takes out of a commit's tasks the rows that it only copied from a
 // removed file into an added one, as copy-on-write and compaction do.
@@ -57,6 +61,10 @@ func overlapping(tasks, others []*task) []*task {
 // on the other side. The first tasks are the removals. If one of those fails,
 // the result is nil.
 func (w *work) findCopies(ctx context.Context, tasks []*task, removals int) ([]*roaring64.Bitmap, error) {
+	if err := comparing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer comparing.Release(1)
 	var rows int64
 	for _, t := range tasks {
 		rows += t.rows()

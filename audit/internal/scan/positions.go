@@ -87,7 +87,7 @@ func (s *Scanner) readDeletionVector(ctx context.Context, f *lake.File) (_ posit
 			err = fmt.Errorf("deletion vector in %s: %w", f.Path, err)
 		}
 	}()
-	file, err := s.Table.Files.Open(ctx, f.Path)
+	file, err := s.Table.Files.Open(ctx, f.Path, 0)
 	if err != nil {
 		return nil, err
 	}

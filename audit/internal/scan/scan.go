@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
@@ -27,6 +28,11 @@ type Plan struct {
 	CountsOnly bool // open a data file only where manifests cannot decide
 	NeedNewest bool // the watermark is derived from each commit's newest time
 	MaxRecords int  // late records to keep of each commit
+}
+
+// columns lists what is read of every arriving row at full depth.
+func (p *Plan) columns() []*lake.Field {
+	return slices.DeleteFunc(append([]*lake.Field{p.EventTime, p.ChangeTime, p.Amount}, p.By...), func(f *lake.Field) bool { return f == nil })
 }
 
 // Job is a commit to scan.
@@ -52,6 +58,10 @@ type Scanner struct {
 	// so it may be too late but never too early.
 	FinalThrough func(job *Job, newest chrono.Instant) chrono.Instant
 
+	// Enough, if not nil, is asked before each commit but the first, with the
+	// estimated bytes of those before it. Once it says yes, the scan ends.
+	Enough func(bytes int64) bool
+
 	// Files counts the data and delete files that were opened.
 	Files atomic.Int64
 
@@ -61,16 +71,7 @@ type Scanner struct {
 // Scan yields the facts of each job, in order. Manifests, differences and data
 // files of many commits are read at once.
 func (s *Scanner) Scan(ctx context.Context, jobs []*Job) iter.Seq2[*facts.Commit, error] {
-	var timeColumns []int
-	for _, f := range []*lake.Field{s.Plan.EventTime, s.Plan.ChangeTime} {
-		if f != nil {
-			timeColumns = append(timeColumns, f.ID)
-		}
-	}
-	s.manifests = s.Table.Manifests(timeColumns...)
-
-	listed := ordered.Map(ctx, s.Workers, ordered.Each(jobs), s.list)
-	planned := ordered.Map(ctx, s.Workers, s.withParentRows(listed), s.plan)
+	planned := ordered.Map(ctx, s.Workers, s.withParentRows(s.untilEnough(s.listAll(ctx, jobs))), s.plan)
 	counted := ordered.Map(ctx, s.Workers, s.tasks(planned), s.run)
 	return func(yield func(*facts.Commit, error) bool) {
 		for t, err := range counted {
@@ -83,6 +84,15 @@ func (s *Scanner) Scan(ctx context.Context, jobs []*Job) iter.Seq2[*facts.Commit
 			}
 		}
 	}
+}
+
+func (s *Scanner) listAll(ctx context.Context, jobs []*Job) iter.Seq2[*work, error] {
+	var ids []int
+	for _, f := range s.Plan.columns() {
+		ids = append(ids, f.ID)
+	}
+	s.manifests = s.Table.Manifests(ids...)
+	return ordered.Map(ctx, s.Workers, ordered.Each(jobs), s.list)
 }
 
 func (s *Scanner) list(ctx context.Context, job *Job) (*work, error) {

@@ -60,11 +60,7 @@ func (t *task) leaveOut(positions *roaring64.Bitmap) {
 
 // count fills the task's tally, from the file if it must and can, else from its manifest.
 func (t *task) count(ctx context.Context) error {
-	plan := &t.work.Plan
-	t.tally = t.work.newTally()
-	wantsRows := !plan.CountsOnly && (!t.removal || plan.Amount != nil)
-	_, newestKnown := t.newest()
-	if plan.EventTime == nil || (!wantsRows && t.placed() && (newestKnown || !plan.NeedNewest)) {
+	if t.tally = t.work.newTally(); !t.needsRows() {
 		t.countFromManifest("")
 		return nil
 	}
@@ -86,6 +82,14 @@ func (t *task) count(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+// needsRows reports whether the plan asks for more than the manifest tells.
+func (t *task) needsRows() bool {
+	plan := &t.work.Plan
+	measures := !plan.CountsOnly && (!t.removal || plan.Amount != nil)
+	_, newestKnown := t.newest()
+	return plan.EventTime != nil && (measures || !t.placed() || (plan.NeedNewest && !newestKnown))
 }
 
 // placed reports whether the manifest decides which partition each row is in.

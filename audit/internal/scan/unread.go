@@ -57,6 +57,7 @@ func (w *work) countOlderRows(ctx context.Context) error {
 // countGap counts what the table grew by while snapshots expired unread.
 func (w *work) countGap(ctx context.Context) error {
 	const reason = "it may have changed in commits that expired before they were audited"
+	w.doubt("snapshots just before it expired unread")
 	var last int64
 	if before := w.Recorded(w.commit.Follows); before != nil {
 		last = before.Sequence

@@ -1,12 +1,12 @@
-// Package storage reads the files of a table and counts what it reads.
+// Package storage reads files from disk and from object stores, and counts what it reads.
 package storage
 
 import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -21,6 +21,9 @@ type File interface {
 type Entry struct {
 	Name   string
 	Folder bool
+
+	// Stamp differs once a file has been written again. It may cost a system call.
+	Stamp func() string
 }
 
 // Meter counts what one audit reads.
@@ -28,14 +31,24 @@ type Meter struct {
 	Requests, Bytes atomic.Int64
 }
 
-func (m *Meter) count(bytes int) {
+// Count adds a request.
+func (m *Meter) Count(bytes int) {
 	m.Requests.Add(1)
 	m.Bytes.Add(int64(bytes))
 }
 
-// Reader reads files by address. A missing file gives fs.ErrNotExist.
+// Reader reads files by their normalized address. A missing one gives fs.ErrNotExist.
 type Reader struct {
 	Meter
+
+	// Properties give access to object stores. They are set before the first read.
+	Properties Properties
+
+	// Renew, if not nil, gets new Properties once a store refuses the present ones.
+	Renew func(context.Context) (Properties, error)
+
+	mu       sync.Mutex
+	renewals int
 }
 
 // Normalize gives the one spelling of an address: s3a and s3n become s3, and a
@@ -60,69 +73,60 @@ func IsURL(address string) bool {
 	return found && !strings.Contains(scheme, "/")
 }
 
-func local(address string) error {
-	if !IsURL(address) {
-		return nil
+// CheckURL refuses a URL that holds a credential, which would end up on record. It does not repeat it.
+func CheckURL(address string) error {
+	scheme, rest, _ := strings.Cut(address, "://")
+	user, _, hasUser := strings.Cut(rest, "@")
+	if IsURL(address) && ((hasUser && strings.Contains(strings.SplitN(user, "/", 2)[0], ":")) || strings.Contains(rest, "sig=")) {
+		return fmt.Errorf("the %s:// address holds a credential: put that in the environment, or under \"storage\" in the config", scheme)
 	}
-	scheme, _, _ := strings.Cut(address, "://")
-	return fmt.Errorf("%s:// is not supported: mount or copy the table, and audit its folder", scheme)
+	return nil
 }
 
 // ReadAll returns a whole file.
-func (r *Reader) ReadAll(_ context.Context, address string) ([]byte, error) {
-	if err := local(address); err != nil {
-		return nil, err
+func (r *Reader) ReadAll(ctx context.Context, address string) ([]byte, error) {
+	if IsURL(address) {
+		data, _, err := r.fetch(ctx, address, 0, -1)
+		return data, err
 	}
-	data, err := os.ReadFile(address)
-	r.count(len(data))
-	return data, err
+	return r.readLocal(address)
 }
 
 // List returns what a folder holds.
-func (r *Reader) List(_ context.Context, folder string) ([]Entry, error) {
-	if err := local(folder); err != nil {
-		return nil, err
+func (r *Reader) List(ctx context.Context, folder string) ([]Entry, error) {
+	if IsURL(folder) {
+		return r.listRemote(ctx, folder)
 	}
-	r.count(0)
-	found, err := os.ReadDir(folder)
-	entries := make([]Entry, len(found))
-	for i, e := range found {
-		entries[i] = Entry{Name: e.Name(), Folder: e.IsDir()}
-		if e.Type()&os.ModeSymlink != 0 {
-			info, err := os.Stat(folder + "/" + e.Name())
-			entries[i].Folder = err == nil && info.IsDir()
-		}
-	}
-	return entries, err
+	return r.listLocal(folder)
 }
 
-// Open opens a file to read parts of it.
-func (r *Reader) Open(_ context.Context, address string) (File, error) {
-	if err := local(address); err != nil {
-		return nil, err
+// Open opens a file to read parts of it. size is its recorded size, which may be
+// wrong, or 0 if its end is not the first part to be read.
+func (r *Reader) Open(ctx context.Context, address string, size int64) (File, error) {
+	if IsURL(address) {
+		return r.openRemote(ctx, address, size)
 	}
-	f, err := os.Open(address)
-	if err != nil {
-		return nil, err
-	}
-	info, err := f.Stat()
-	if err != nil {
-		_ = f.Close()
-		return nil, err
-	}
-	return &localFile{File: f, size: info.Size(), meter: &r.Meter}, nil
+	return r.openLocal(address, size)
 }
 
-type localFile struct {
-	*os.File
-	size  int64
-	meter *Meter
+// part is a file of which one piece is in memory.
+type part struct {
+	io.ReaderAt
+	io.Closer
+	size, start int64
+	held        []byte
 }
 
-func (f *localFile) Size() int64 { return f.size }
+func (p *part) Size() int64 { return p.size }
 
-func (f *localFile) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.File.ReadAt(p, offset)
-	f.meter.count(n)
-	return n, err
+func (p *part) ReadAt(into []byte, offset int64) (int, error) {
+	if offset < p.start || offset+int64(len(into)) > p.start+int64(len(p.held)) {
+		return p.ReaderAt.ReadAt(into, offset)
+	}
+	return copy(into, p.held[offset-p.start:]), nil
 }
+
+// readerAt is a function as an io.ReaderAt.
+type readerAt func(into []byte, offset int64) (int, error)
+
+func (f readerAt) ReadAt(into []byte, offset int64) (int, error) { return f(into, offset) }

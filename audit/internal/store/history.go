@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/policy"
@@ -36,6 +37,8 @@ type History struct {
 // Position is how far a history has been read.
 type Position struct {
 	MetadataFile string `json:"metadata_file"` // its name
+	Folder       string `json:"folder"`
+	Stamp        string `json:"stamp"` // of the metadata and the given settings, to tell that neither changed
 	UpdatedMs    int64  `json:"updated_ms"`
 	LastSequence int64  `json:"last_sequence"`
 	Head         int64  `json:"head"` // the newest commit on record
@@ -74,6 +77,19 @@ func (s *Store) Like(ctx context.Context, h History) ([]*History, error) {
 func (s *Store) histories(ctx context.Context, db queries.DB, all bool, like History) ([]*History, error) {
 	return queries.All[*History](ctx, db, "store/histories",
 		sql.Named("all", all), sql.Named("identity", like.Identity), sql.Named("name", like.Name), sql.Named("target", like.Target))
+}
+
+// DropUnread removes the entries of tables that were never read, but for those at the targets.
+func (s *Store) DropUnread(ctx context.Context, targets []string) error {
+	unread, err := s.Like(ctx, History{})
+	for _, h := range unread {
+		if err == nil && h.Identity == "" && !slices.Contains(targets, h.Target) {
+			err = s.write(ctx, func(ctx context.Context) error {
+				return queries.Exec(ctx, s.writer, "store/drop_history", sql.Named("id", h.ID))
+			})
+		}
+	}
+	return err
 }
 
 func (s *Store) saveHistory(ctx context.Context, h *History) error {

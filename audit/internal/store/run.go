@@ -15,7 +15,7 @@ const idleRunsKept = 24 * time.Hour
 
 // Run is one audit of one table.
 type Run struct {
-	StartedAt                       chrono.Instant
+	StartedAt, AsOf                 chrono.Instant
 	Duration                        time.Duration
 	Commits, Files, Requests, Bytes int64
 }
@@ -33,7 +33,7 @@ func (s *Store) SaveRun(ctx context.Context, h *History, run Run, failure error)
 			return err
 		}
 		return queries.Exec(ctx, s.writer, name, sql.Named("id", h.ID), sql.Named("started_at", run.StartedAt),
-			sql.Named("caught_up", h.PendingCommits == 0), sql.Named("error", message))
+			sql.Named("as_of", run.AsOf), sql.Named("caught_up", h.PendingCommits == 0), sql.Named("error", message))
 	})
 }
 

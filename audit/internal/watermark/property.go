@@ -117,6 +117,9 @@ func (s Source) changes(sightings []sighting, last *Cursor, joined bool) (readin
 		}
 		if (last == nil && seen.Value != "") || (last != nil && seen.Value != last.Value) {
 			readings = append(readings, r)
+		} else if last != nil && !joined {
+			r.Value = "" // no change shows, but it may have risen and fallen back
+			readings = append(readings, r)
 		}
 		last, joined = &seen.Cursor, true
 	}

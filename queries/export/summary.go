@@ -1,18 +1,14 @@
-package main
+package export
 
 import (
 	"cmp"
-	"database/sql"
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/spf13/cobra"
-
-	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/queries"
-	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
 // listed is how many partitions, and values of each --by column, a summary shows.
@@ -26,48 +22,35 @@ type summary struct {
 	zone     *time.Location
 }
 
-// printSummary describes a table and, unless it is nil, the audit that just ran.
-func printSummary(cmd *cobra.Command, db *sql.DB, name string, result *audit.Result) (err error) {
-	ctx, s := cmd.Context(), &summary{}
+// Summary describes a table for a terminal, with a line on what an audit read
+// unless that is empty. It also returns the table's notices.
+func Summary(ctx context.Context, db queries.DB, name, read string) (text string, notices []string, err error) {
+	s := &summary{}
 	if s.table, err = queries.TableNamed(ctx, db, name); err != nil {
-		return err
+		return "", nil, err
 	}
-	if s.settings, err = queries.SettingsOf(ctx, db, name); err != nil {
-		return err
-	}
-	partitions, err := queries.MostChanged(ctx, db, name, listed)
-	if err != nil {
-		return err
-	}
-	splits, err := queries.Splits(ctx, db, name, listed)
-	if err != nil {
-		return err
+	var partitions []queries.Partition
+	var splits []queries.Split
+	var errs [3]error
+	s.settings, errs[0] = queries.SettingsOf(ctx, db, name)
+	partitions, errs[1] = queries.MostChanged(ctx, db, name, listed)
+	if s.settings.Of("by").Value != "" {
+		splits, errs[2] = queries.Splits(ctx, db, name, listed)
 	}
 	s.zone = s.settings.Zone()
-	s.WriteString(export.Printable(name) + "\n")
+	s.WriteString(Printable(name) + "\n")
 	s.line("State", "%s. %s", s.table.State, s.table.StateReason)
-	s.choices()
-	if result != nil {
-		s.line("Read", "%s, %s, %s in %.1f s", export.Counted(result.Commits, "new commit"), export.Counted(result.Files, "data file"),
-			humanize.Bytes(uint64(result.Bytes)), result.Duration.Seconds())
-		for _, warning := range result.Warnings {
-			warn(cmd, "%s: %s", name, warning)
-		}
+	if s.choices(); read != "" {
+		s.line("Read", "%s", read)
 	}
 	s.findings()
 	s.partitions(partitions)
 	s.splits(splits)
-	if _, err := fmt.Fprint(cmd.OutOrStdout(), s.String()); err != nil {
-		return err
-	}
-	for _, notice := range s.table.Notices {
-		warn(cmd, "%s: %s", name, notice)
-	}
-	return nil
+	return s.String(), s.table.Notices, errors.Join(errs[:]...)
 }
 
 func (s *summary) line(label, format string, args ...any) {
-	fmt.Fprintf(s, "  %-14s %s\n", label, export.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(s, "  %-14s %s\n", label, Printable(fmt.Sprintf(format, args...)))
 }
 
 func (s *summary) choice(key string) string {
@@ -95,18 +78,18 @@ func (s *summary) findings() {
 	if t.Commits == nil {
 		return
 	}
-	s.line("Arrived", "%s in %s", export.Counted(*t.ArrivedRows, "row"), export.Counted(*t.Commits, "commit"))
-	if aside := export.SetAside(t); aside != "" {
+	s.line("Arrived", "%s in %s", Counted(*t.ArrivedRows, "row"), Counted(*t.Commits, "commit"))
+	if aside := SetAside(t); aside != "" {
 		s.line("", "%s", aside)
 	}
 	if t.P50 == nil {
 		s.line("Lateness", "not measured")
 	} else {
-		s.line("Lateness", "p50 %s, p95 %s, p99 %s", export.Seconds(t.P50), export.Seconds(t.P95), export.Seconds(t.P99))
+		s.line("Lateness", "p50 %s, p95 %s, p99 %s", Seconds(t.P50), Seconds(t.P95), Seconds(t.P99))
 	}
-	s.line("Late rows", "%s", export.LateRows(t))
+	s.line("Late rows", "%s", LateRows(t))
 	if t.Watermark.Known() {
-		s.line("Watermark lag", "%s; the watermark is %s", export.Seconds(t.WatermarkLagSeconds), t.Watermark.In(s.zone))
+		s.line("Watermark lag", "%s; the watermark is %s", Seconds(t.WatermarkLagSeconds), t.Watermark.In(s.zone))
 		s.line("Final through", "%s", t.FinalThrough.In(s.zone))
 	} else {
 		s.line("Watermark lag", "unknown, as there is no watermark yet")
@@ -121,7 +104,7 @@ func (s *summary) grid(header []string, rows [][]string, right ...int) {
 		return
 	}
 	s.WriteString("\n")
-	for line := range strings.Lines(export.Grid(header, rows, right...)) {
+	for line := range strings.Lines(Grid(header, rows, right...)) {
 		s.WriteString("  " + line)
 	}
 }
@@ -130,8 +113,8 @@ func (s *summary) partitions(partitions []queries.Partition) {
 	var rows [][]string
 	for _, p := range partitions {
 		rows = append(rows, []string{
-			export.Minute(p.WindowStart, s.zone), export.Minute(p.FinalizedAt, s.zone), export.Count(&p.ArrivedRows), export.Count(&p.LateRows),
-			export.Count(&p.LateRemovedRows), export.Amount(p.LateNetAmount), export.Share(p.Completeness), inexactMark(p.InexactReason),
+			Minute(p.WindowStart, s.zone), Minute(p.FinalizedAt, s.zone), Count(&p.ArrivedRows), Count(&p.LateRows),
+			Count(&p.LateRemovedRows), Amount(p.LateNetAmount), Share(p.Completeness), inexactMark(p.InexactReason),
 		})
 	}
 	s.grid([]string{"most changed", "final at", "rows", "late", "removed", "net amount", "complete", ""}, rows, 2, 3, 4, 5, 6)
@@ -144,7 +127,7 @@ func (s *summary) splits(splits []queries.Split) {
 	var rows [][]string
 	for _, v := range splits {
 		rows = append(rows, []string{
-			v.Column, v.Label(), export.Count(&v.ArrivedRows), export.Count(&v.LateRows), export.Seconds(v.P50), export.Seconds(v.P99), inexactMark(v.InexactReason),
+			v.Column, v.Label(), Count(&v.ArrivedRows), Count(&v.LateRows), Seconds(v.P50), Seconds(v.P99), inexactMark(v.InexactReason),
 		})
 	}
 	s.grid([]string{"split by", "value", "rows", "late", "p50", "p99", ""}, rows, 2, 3, 4, 5)

@@ -1,0 +1,115 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidemark-audit/tidemark/audit/internal/catalog"
+	"github.com/tidemark-audit/tidemark/audit/internal/lake"
+	"github.com/tidemark-audit/tidemark/audit/internal/storage"
+)
+
+// catalogScheme starts the address of a table in a catalog: catalog://prod/sales/orders.
+const catalogScheme = "catalog://"
+
+// Lake is the catalogs and object stores that tables are found in. The zero
+// value has no catalog, and reaches stores as the environment says.
+type Lake struct {
+	// Storage holds the properties of object stores, for tables that are given by URL.
+	Storage map[string]string
+
+	catalogs map[string]*catalog.Catalog
+}
+
+// AddCatalog adds a catalog under PyIceberg's property names. It connects when it is first used.
+func (l *Lake) AddCatalog(name string, properties map[string]string) error {
+	if l.catalogs == nil {
+		l.catalogs = map[string]*catalog.Catalog{}
+	}
+	l.catalogs[name] = &catalog.Catalog{Name: name, Properties: storage.Properties(l.Storage).With(properties)}
+	_, err := catalog.Type(properties)
+	return err
+}
+
+// CatalogOf returns the name of the catalog that a table's name or a pattern starts with, if any.
+func (l *Lake) CatalogOf(pattern string) (string, bool) {
+	name, _, _ := strings.Cut(pattern, ".")
+	return name, l.catalogs[name] != nil && name != pattern
+}
+
+// List returns the tables of a catalog whose names may fit a pattern, such as
+// prod.sales.*. If the catalog fails, it returns one target with that Fault.
+func (l *Lake) List(ctx context.Context, pattern string) []Target {
+	name, _ := l.CatalogOf(pattern)
+	rest := strings.TrimPrefix(pattern, name+".")
+	ids, err := []catalog.Identifier{strings.Split(rest, ".")}, error(nil)
+	if wild := strings.IndexAny(rest, "*?"); wild >= 0 || len(ids[0]) == 1 {
+		// A name without wildcards needs no right to list.
+		ids, err = l.catalogs[name].Tables(ctx, rest[:max(wild, 0)])
+	}
+	if err != nil {
+		return []Target{{Address: catalogScheme + url.PathEscape(pattern), Name: pattern, Fault: err}}
+	}
+	targets := make([]Target, len(ids))
+	for i, id := range ids {
+		address := catalogScheme + url.PathEscape(name)
+		for _, part := range id {
+			address += "/" + url.PathEscape(part)
+		}
+		targets[i] = l.at(address)
+	}
+	return targets
+}
+
+// at returns the target at an address.
+func (l *Lake) at(address string) Target {
+	t := Target{Address: address, access: l.Storage}
+	rest, inCatalog := strings.CutPrefix(address, catalogScheme)
+	if !inCatalog {
+		return t
+	}
+	parts := strings.Split(rest, "/")
+	for i, part := range parts {
+		parts[i], _ = url.PathUnescape(part)
+	}
+	if t.Name, t.catalog, t.identifier = strings.Join(parts, "."), l.catalogs[parts[0]], parts[1:]; t.catalog == nil || len(parts) < 3 {
+		t.Fault = fmt.Errorf("the config has no catalog %q, which the table %s is in", parts[0], t.Name)
+	}
+	return t
+}
+
+// Discover returns the tables at a path or URL: a table's folder, a metadata
+// file, or a warehouse. Where it finds none, it returns a target whose audit says why.
+func (l *Lake) Discover(ctx context.Context, argument string) (targets []Target, err error) {
+	address := storage.Normalize(argument)
+	if !storage.IsURL(address) {
+		address, err = filepath.Abs(address)
+	}
+	if err = errors.Join(err, storage.CheckURL(address)); err != nil {
+		return nil, err
+	}
+	address = strings.TrimRight(address, "/")
+	var folders []string
+	var fault error
+	if lake.FolderOf(address) == address {
+		if folders, fault = lake.Discover(ctx, &storage.Reader{Properties: l.Storage}, address); errors.Is(fault, fs.ErrNotExist) {
+			fault = nil
+		}
+	}
+	if len(folders) == 0 || fault != nil {
+		folders = append(folders, address)
+	}
+	for _, folder := range folders {
+		t := Target{Address: folder, access: l.Storage}
+		if t.Name, _ = t.NameBelow(address); folder == address {
+			t.Fault = explainOpen(address, fault)
+		}
+		targets = append(targets, t)
+	}
+	return targets, ctx.Err()
+}

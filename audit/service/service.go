@@ -1,0 +1,94 @@
+// Package service does the work of the commands, for the terminal and for the API alike.
+package service
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/config"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/queries"
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+// Service is an audit database with its config.
+type Service struct {
+	Auditor *audit.Auditor
+	Config  func() *config.Config
+
+	// Watched returns the tables that a server audits. It is nil where there is no server.
+	Watched func() []audit.Target
+}
+
+// UsageError is a request that makes no sense, whatever the database holds.
+type UsageError struct{ Err error }
+
+func (e UsageError) Error() string { return e.Err.Error() }
+
+// NotFoundError is a name that no table has.
+type NotFoundError struct{ error }
+
+func unknownTable(name string, names []string) error {
+	return NotFoundError{fmt.Errorf("no table is named %q: %s", name, settings.Suggest(name, names))}
+}
+
+// Status writes the state of all tables or, given a name, of one.
+func (s *Service) Status(ctx context.Context, w io.Writer, name string, format export.Format) error {
+	db := s.Auditor.DB()
+	tables, err := queries.Tables(ctx, db)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(tables))
+	for i, t := range tables {
+		names[i] = t.Name
+	}
+	var text string
+	var notices []string
+	switch {
+	case name != "" && !slices.Contains(names, name):
+		return unknownTable(name, names)
+	case format != export.Table:
+		result, err := queries.Named(ctx, db, "read/status", sql.Named("name", name))
+		return write(w, result, err, format)
+	case name == "":
+		text = export.Overview(tables, chrono.Of(s.Auditor.Now()))
+	default:
+		if text, notices, err = export.Summary(ctx, db, name, ""); err != nil {
+			return err
+		}
+	}
+	for _, notice := range notices {
+		text += "\n" + export.Printable(notice) + "\n"
+	}
+	_, err = io.WriteString(w, text)
+	return err
+}
+
+// SQL writes the result of a user's query.
+func (s *Service) SQL(ctx context.Context, w io.Writer, query string, format export.Format) error {
+	result, err := queries.AdHoc(ctx, s.Auditor.DB(), query)
+	return write(w, result, err, format)
+}
+
+func write(w io.Writer, result *queries.Result, err error, format export.Format) error {
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	return format.Write(w, result)
+}
+
+// Report writes the weekly report; the empty week is the last full one.
+func (s *Service) Report(ctx context.Context, w io.Writer, week string, detail export.Detail) error {
+	parsed, err := chrono.ParseWeek(week, s.Config().ReportZone, chrono.Of(s.Auditor.Now()))
+	if err != nil {
+		return UsageError{err}
+	}
+	return export.Weekly(ctx, w, s.Auditor.DB(), parsed, detail)
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/config"
+	"github.com/tidemark-audit/tidemark/audit/schedule"
+	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/web"
+	"github.com/tidemark-audit/tidemark/web/api"
+)
+
+// server wires the scheduler, the pages and the API to one database, for serve and demo.
+type server struct {
+	listener  net.Listener
+	arguments []string
+	flags     settings.Values
+	reload    func() (*config.Config, error) // nil if there is no file to read again
+
+	config  atomic.Pointer[config.Config]
+	service *service.Service
+}
+
+func (s *server) start(auditor *audit.Auditor, c *config.Config) {
+	s.config.Store(c)
+	s.service = &service.Service{Auditor: auditor, Config: s.config.Load}
+}
+
+func (s *server) url() string {
+	address := *s.listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}
+
+// vet stops a server whose command line is mistaken, before that goes on record.
+func (s *server) vet(ctx context.Context) error {
+	if len(s.arguments) == 0 {
+		return nil
+	}
+	targets, err := s.service.Find(ctx, s.arguments, s.flags)
+	if len(targets) == len(s.arguments) { // else some are whole warehouses, where one odd table is no mistake
+		for _, t := range targets {
+			err = errors.Join(err, s.service.Auditor.Vet(ctx, t))
+		}
+	}
+	return err
+}
+
+func (s *server) plan(ctx context.Context) (schedule.Plan, error) {
+	c := s.config.Load()
+	targets, err := s.service.Find(ctx, s.arguments, s.flags)
+	return schedule.Plan{Targets: targets, Interval: c.Interval, Budget: c.Budget}, err
+}
+
+// run serves until ctx ends.
+func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	scheduler := schedule.New(s.service.Auditor, log, s.plan)
+	s.service.Watched = func() []audit.Target {
+		plan, _ := scheduler.Plan()
+		return plan.Targets
+	}
+	routes := &api.API{Service: s.service, Token: rand.Text(), Audited: scheduler.Replan, Ready: func() bool {
+		_, planned := scheduler.Plan()
+		return planned
+	}}
+	site := &web.Site{
+		DB: s.service.Auditor.DB(), API: routes.Handler(), Now: time.Now, Log: log,
+		ReportZone: func() *time.Location { return s.config.Load().ReportZone }, LoopbackOnly: s.listener.Addr().(*net.TCPAddr).IP.IsLoopback(),
+	}
+	if !site.LoopbackOnly {
+		warn(cmd, "there is no login, so anyone who can reach %s can read the pages and run queries", s.listener.Addr())
+	}
+	file := serverFile(s.config.Load().DB)
+	card, _ := json.Marshal(api.Client{URL: s.url(), Token: routes.Token})
+	_ = os.Remove(file) // one that a killed server left may have other permissions
+	if err := os.WriteFile(file, card, 0o600); err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file) }()
+
+	ctx, stop := context.WithCancel(ctx)
+	pages := &http.Server{Handler: site.Handler(), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+	hangups := make(chan os.Signal, 1)
+	if s.reload != nil {
+		signal.Notify(hangups, syscall.SIGHUP)
+		defer signal.Stop(hangups)
+	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	running.Go(func() { scheduler.Run(ctx) })
+	running.Go(func() {
+		for ctx.Err() == nil {
+			select {
+			case <-hangups:
+				s.reloadConfig(log)
+				scheduler.Replan()
+			case <-ctx.Done():
+			}
+		}
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		if pages.Shutdown(grace) != nil {
+			_ = pages.Close()
+		}
+	})
+	_, _ = fmt.Fprintf(cmd.OutOrStdout(), "Tidemark is serving %s/ (Ctrl+C stops it)\n", s.url())
+	if err := pages.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (s *server) reloadConfig(log *slog.Logger) {
+	c, err := s.reload()
+	if err != nil {
+		log.Error("the config was not reloaded; the old one stays in force", "error", err)
+		return
+	}
+	if old := s.config.Load(); c.DB != old.DB || c.Listen != old.Listen {
+		log.Warn("a new db or listen takes effect only after a restart")
+	}
+	s.config.Store(c)
+	log.Info("config reloaded")
+}

@@ -1,0 +1,215 @@
+// Package api is the JSON API, as openapi.yaml describes it, and its client.
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/subtle"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+//go:embed openapi.yaml
+var description []byte
+
+const (
+	maxRequestBytes = 1 << 20
+	maxAnswerBytes  = 128 << 20
+	queryTimeout    = time.Minute
+	queriesAtOnce   = 2
+)
+
+// API serves a Service.
+type API struct {
+	Service *service.Service
+
+	// Token lets its bearer audit any path with any settings. It is kept beside
+	// the database, so that whoever could open that file can.
+	Token string
+
+	// Ready reports whether the server has its list of tables.
+	Ready func() bool
+
+	// Audited is called after a request to audit, which may have added a table.
+	Audited func()
+
+	queries chan struct{}
+}
+
+// handler writes an answer in a format, which it returns.
+type handler func(w io.Writer, r *http.Request) (export.Format, error)
+
+func (a *API) routes() map[string]handler {
+	return map[string]handler{
+		"GET /api/v1/tables":        a.tables,
+		"GET /api/v1/tables/{name}": a.tables,
+		"POST /api/v1/sql":          a.sql,
+		"POST /api/v1/audits":       a.audit,
+		"GET /api/v1/openapi.yaml": func(w io.Writer, _ *http.Request) (export.Format, error) {
+			_, err := w.Write(description)
+			return export.Table, err
+		},
+		"GET /healthz": func(w io.Writer, _ *http.Request) (export.Format, error) { return ok(w) },
+		"GET /readyz":  a.ready,
+	}
+}
+
+var contentTypes = map[export.Format]string{
+	export.JSON: "application/json", export.CSV: "text/csv; charset=utf-8", export.Table: "text/plain; charset=utf-8",
+}
+
+// Handler returns the routes. An answer is whole or an error, never cut short.
+func (a *API) Handler() http.Handler {
+	a.queries = make(chan struct{}, queriesAtOnce)
+	mux := http.NewServeMux()
+	for pattern, handle := range a.routes() {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
+			var answer bounded
+			format, err := handle(&answer, r)
+			if err != nil {
+				fail(w, err)
+				return
+			}
+			w.Header().Set("Content-Type", contentTypes[format])
+			_, _ = answer.buffer.WriteTo(w)
+		})
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		fail(w, statusError{http.StatusNotFound, errors.New("there is no such route: see /api/v1/openapi.yaml")})
+	})
+	return mux
+}
+
+type bounded struct{ buffer bytes.Buffer }
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.buffer.Len()+len(p) > maxAnswerBytes {
+		return 0, fmt.Errorf("the result is larger than the server's limit of %d MB: ask for less", maxAnswerBytes>>20)
+	}
+	return b.buffer.Write(p)
+}
+
+type statusError struct {
+	status int
+	error
+}
+
+type errorBody struct {
+	Error string `json:"error"`
+}
+
+func fail(w http.ResponseWriter, err error) {
+	status := http.StatusInternalServerError
+	switch known, isKnown := errors.AsType[statusError](err); {
+	case isKnown:
+		status = known.status
+	case errors.As(err, &service.UsageError{}):
+		status = http.StatusBadRequest
+	case errors.As(err, &service.NotFoundError{}):
+		status = http.StatusNotFound
+	case errors.Is(err, service.ErrNotAllowed):
+		status = http.StatusForbidden
+	}
+	w.Header().Set("Content-Type", contentTypes[export.JSON])
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(errorBody{err.Error()})
+}
+
+func formatOf(r *http.Request) (export.Format, error) {
+	format, err := export.ParseFormat(cmp.Or(r.URL.Query().Get("format"), "json"))
+	if err != nil {
+		return "", service.UsageError{Err: err}
+	}
+	return format, nil
+}
+
+// decode reads a request's body; an empty one leaves into as it is.
+func decode[T any](r *http.Request, into *T) error {
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil && !errors.Is(err, io.EOF) {
+		return service.UsageError{Err: fmt.Errorf("the body is not the JSON that this route takes: %w", err)}
+	}
+	return nil
+}
+
+func (a *API) tables(w io.Writer, r *http.Request) (export.Format, error) {
+	format, err := formatOf(r)
+	if err != nil {
+		return "", err
+	}
+	return format, a.Service.Status(r.Context(), w, r.PathValue("name"), format)
+}
+
+type sqlRequest struct {
+	SQL string `json:"sql"`
+}
+
+func (a *API) sql(w io.Writer, r *http.Request) (export.Format, error) {
+	var request sqlRequest
+	format, err := formatOf(r)
+	if err = cmp.Or(err, decode(r, &request)); err != nil {
+		return "", err
+	}
+	if request.SQL == "" {
+		return "", service.UsageError{Err: errors.New(`give the query as {"sql": "SELECT …"}`)}
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), queryTimeout)
+	defer cancel()
+	select {
+	case a.queries <- struct{}{}:
+		err = a.Service.SQL(ctx, w, request.SQL, format)
+		<-a.queries
+	case <-ctx.Done():
+		return "", statusError{http.StatusServiceUnavailable, errors.New("other queries kept the server busy: try again")}
+	}
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("the query was stopped at the server's limit of %s", queryTimeout)
+	}
+	if err != nil {
+		return "", statusError{http.StatusUnprocessableEntity, err}
+	}
+	return format, nil
+}
+
+func (a *API) audit(w io.Writer, r *http.Request) (export.Format, error) {
+	var request service.AuditRequest
+	if err := decode(r, &request); err != nil {
+		return "", err
+	}
+	request.WatchedOnly = a.Token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+a.Token)) != 1
+	outcomes := []service.Outcome{}
+	if err := a.Service.Audit(r.Context(), request, func(o service.Outcome) { outcomes = append(outcomes, o) }); err != nil {
+		return "", err
+	}
+	if !request.WatchedOnly {
+		a.Audited()
+	}
+	return export.JSON, json.NewEncoder(w).Encode(outcomes)
+}
+
+func (a *API) ready(w io.Writer, r *http.Request) (export.Format, error) {
+	err := a.Service.Auditor.DB().PingContext(r.Context())
+	if err == nil && !a.Ready() {
+		err = errors.New("the tables have not been listed yet")
+	}
+	if err != nil {
+		return "", statusError{http.StatusServiceUnavailable, err}
+	}
+	return ok(w)
+}
+
+func ok(w io.Writer) (export.Format, error) {
+	_, err := io.WriteString(w, "ok\n")
+	return export.Table, err
+}

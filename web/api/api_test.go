@@ -1,0 +1,108 @@
+package api
+
+import (
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers/legacy"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/config"
+	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/audit/sim"
+)
+
+func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "audit.duckdb")
+	auditor, err := audit.Open(t.Context(), path)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, auditor.Close()) }()
+	now := chrono.FromMillis(time.Now().UnixMilli())
+	table := sim.Create(t.TempDir(), now, sim.Options{})
+	table.Commit(sim.Commit{At: now, Add: []sim.Row{{EventTime: now - 1}}})
+	ready := false
+	a := &API{Token: "local", Ready: func() bool { return ready }, Audited: func() {}, Service: &service.Service{
+		Auditor: auditor, Config: func() *config.Config { return &config.Config{} },
+		Watched: func() []audit.Target { return []audit.Target{{Address: table.Folder, Name: "orders"}} },
+	}}
+	handler := a.Handler()
+
+	spec, err := openapi3.NewLoader().LoadFromData(description)
+	require.NoError(t, err)
+	for _, name := range []string{"Table", "Outcome"} {
+		spec.Components.Schemas[name].Value.AdditionalProperties.Has = new(false) // so that a field which is not described fails
+	}
+	row := spec.Components.Schemas["Table"].Value
+	row.Required = slices.Collect(maps.Keys(row.Properties))
+	router, err := legacy.NewRouter(spec)
+	require.NoError(t, err)
+	var described []string
+	for path, item := range spec.Paths.Map() {
+		for method := range item.Operations() {
+			described = append(described, method+" "+path)
+		}
+	}
+	require.ElementsMatch(t, slices.Collect(maps.Keys(a.routes())), described)
+
+	call := func(target, body string, status int, want string) {
+		t.Helper()
+		method, address, _ := strings.Cut(target, " ")
+		request, response := httptest.NewRequestWithContext(t.Context(), method, address, strings.NewReader(body)), httptest.NewRecorder()
+		handler.ServeHTTP(response, request)
+		require.Equal(t, status, response.Code, response.Body.String())
+		require.Contains(t, response.Body.String(), want)
+		route, _, err := router.FindRoute(request)
+		require.NoError(t, err)
+		require.NoError(t, openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
+			RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route},
+			Status:                 response.Code, Header: response.Header(), Body: io.NopCloser(response.Body),
+			Options: &openapi3filter.Options{IncludeResponseStatus: true},
+		}))
+	}
+	call("GET /healthz", "", http.StatusOK, "ok")
+	call("GET /readyz", "", http.StatusServiceUnavailable, "not been listed")
+	ready = true
+	call("GET /readyz", "", http.StatusOK, "ok")
+	call("GET /api/v1/openapi.yaml", "", http.StatusOK, "openapi: 3")
+	call("GET /api/v1/tables", "", http.StatusOK, "[]")
+
+	call("POST /api/v1/audits", `{"dry_run": true}`, http.StatusOK, "would read 1 commit, 1 data file")
+	call("POST /api/v1/audits", `{"targets": ["ord*"]}`, http.StatusOK, `"commits":1`)
+	for _, beyond := range []string{`{"targets": ["` + table.Folder + `"]}`, `{"reread": true}`, `{"settings": {"key": "region"}}`} {
+		call("POST /api/v1/audits", beyond, http.StatusForbidden, "only the tables that the server watches")
+	}
+
+	call("GET /api/v1/tables", "", http.StatusOK, `"arrived_rows":1,`)
+	call("GET /api/v1/tables/orders?format=table", "", http.StatusOK, "1 row in 1 commit")
+	call("GET /api/v1/tables/order", "", http.StatusNotFound, "did you mean orders")
+	call("GET /api/v1/tables?format=xml", "", http.StatusBadRequest, "not a format")
+
+	call("POST /api/v1/sql?format=csv", `{"sql": "SELECT sum(arrived_rows) AS n FROM commits, range(2)"}`, http.StatusOK, "n\r\n2\r\n")
+	call("POST /api/v1/sql", `{"sql": "SELECT snapshot_id FROM commits"}`, http.StatusOK, `{"snapshot_id":"`)
+	call("POST /api/v1/sql", `{"query": "SELECT 1"}`, http.StatusBadRequest, "unknown field")
+	for query, want := range map[string]string{
+		"SELEC 1":                     "syntax error",
+		"DELETE FROM store.commits":   "give one query",
+		"COMMIT; DROP VIEW commits":   "give one query",
+		"SELECT 1; SELECT 2":          "give one query",
+		"FROM checkpoint()":           "checkpoint is not allowed",
+		"FROM query('FROM range(1)')": "query is not allowed",
+		"DESCRIBE FROM (SELECT (FROM read_blob('" + path + "') SELECT size))": "read_blob is not allowed",
+		"FROM '" + path + "'": "cannot read files",
+		"WITH d AS (DELETE FROM store.commits RETURNING seq) SELECT * FROM d": "",
+	} {
+		call("POST /api/v1/sql", `{"sql": "`+query+`"}`, http.StatusUnprocessableEntity, want)
+	}
+	call("POST /api/v1/sql", `{"sql": "SELECT count(*) AS n FROM commits"}`, http.StatusOK, `{"n":1}`)
+}

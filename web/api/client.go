@@ -1,0 +1,94 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+// Client has a server do what a service.Service does.
+type Client struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+// call posts a body, unless it is nil, and copies the answer to w.
+func (c *Client) call(ctx context.Context, w io.Writer, path string, body []byte) error {
+	method := http.MethodGet
+	if body != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	if request.Header.Set("Content-Type", "application/json"); c.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return fmt.Errorf("cannot reach the server: %w", err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode == http.StatusOK {
+		_, err = io.Copy(w, response.Body)
+		return err
+	}
+	text, _ := io.ReadAll(io.LimitReader(response.Body, 16<<10))
+	var answer errorBody
+	if json.Unmarshal(text, &answer) != nil || answer.Error == "" {
+		answer.Error = fmt.Sprintf("the server answered %s: %.200s", response.Status, text)
+	}
+	if response.StatusCode == http.StatusBadRequest {
+		return service.UsageError{Err: errors.New(answer.Error)}
+	}
+	return errors.New(answer.Error)
+}
+
+// Status is service.Service.Status.
+func (c *Client) Status(ctx context.Context, w io.Writer, name string, format export.Format) error {
+	return c.call(ctx, w, strings.TrimSuffix("/api/v1/tables/"+url.PathEscape(name), "/")+"?format="+string(format), nil)
+}
+
+// SQL is service.Service.SQL.
+func (c *Client) SQL(ctx context.Context, w io.Writer, query string, format export.Format) error {
+	body, _ := json.Marshal(sqlRequest{query})
+	return c.call(ctx, w, "/api/v1/sql?format="+string(format), body)
+}
+
+// Report is service.Service.Report.
+func (c *Client) Report(ctx context.Context, w io.Writer, week string, detail export.Detail) error {
+	return c.call(ctx, w, "/reports/weekly.csv?"+url.Values{"week": {week}, "detail": {string(detail)}}.Encode(), nil)
+}
+
+// Audit is service.Service.Audit, without progress.
+func (c *Client) Audit(ctx context.Context, r service.AuditRequest, each func(service.Outcome)) error {
+	body, _ := json.Marshal(r)
+	var answer bytes.Buffer
+	var outcomes []service.Outcome
+	err := c.call(ctx, &answer, "/api/v1/audits", body)
+	if err == nil {
+		err = json.Unmarshal(answer.Bytes(), &outcomes)
+	}
+	for _, o := range outcomes {
+		each(o)
+	}
+	return err
+}
+
+// Alive reports whether the server answers.
+func (c *Client) Alive(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	return c.call(ctx, io.Discard, "/healthz", nil) == nil
+}

@@ -1,0 +1,155 @@
+openapi: 3.0.3
+info:
+  title: Tidemark
+  version: "1"
+  description: What the commands show. Later releases may add fields and routes.
+paths:
+  /api/v1/tables:
+    get:
+      summary: All tables, as `tidemark status` shows them.
+      parameters: [{$ref: "#/components/parameters/format"}]
+      responses:
+        "200": {$ref: "#/components/responses/Tables"}
+        "400": {$ref: "#/components/responses/Error"}
+  /api/v1/tables/{name}:
+    get:
+      summary: One table, as a list of one.
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/format"}
+      responses:
+        "200": {$ref: "#/components/responses/Tables"}
+        "400": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+  /api/v1/sql:
+    post:
+      summary: Runs one query over the views.
+      parameters: [{$ref: "#/components/parameters/format"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [sql], additionalProperties: false, properties: {sql: {type: string}}}
+      responses:
+        "200":
+          description: An object for each row. Snapshot ids, and integers beyond 2^53, are strings.
+          content:
+            application/json: {schema: {type: array, items: {type: object}}}
+            text/csv: {}
+            text/plain: {}
+        "400": {$ref: "#/components/responses/Error"}
+        "422": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /api/v1/audits:
+    post:
+      summary: Audits tables now, and answers when that is done.
+      description: >
+        Anyone may ask for the tables that the server watches. Other targets,
+        settings, reread and budget_bytes are for `tidemark audit` on the server's machine.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                targets: {type: array, items: {type: string}, description: Names or patterns; all if left out.}
+                dry_run: {type: boolean}
+                settings: {type: object, additionalProperties: {type: string}}
+                reread: {type: boolean}
+                budget_bytes: {type: integer}
+      responses:
+        "200":
+          description: An outcome for each table. One that failed has an error.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Outcome"}}}
+        "400": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/openapi.yaml:
+    get:
+      summary: This file.
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+  /healthz:
+    get:
+      summary: Answers while the process runs.
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+  /readyz:
+    get:
+      summary: Answers 200 once the database is open and the tables have been listed.
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        "503": {$ref: "#/components/responses/Error"}
+components:
+  parameters:
+    format: {name: format, in: query, schema: {type: string, enum: [json, csv, table], default: json}}
+  responses:
+    Text:
+      description: Plain text.
+      content: {text/plain: {}}
+    Error:
+      description: What went wrong.
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+    Tables:
+      description: Rows of the view `tables`. Null is a value that was not measured.
+      content:
+        application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Table"}}}
+        text/csv: {}
+        text/plain: {}
+  schemas:
+    Outcome:
+      type: object
+      required: [table_name, commits, pending_commits, files, bytes]
+      properties:
+        table_name: {type: string}
+        commits: {type: integer, description: "Read, or in a dry run to be read; so too files and bytes."}
+        pending_commits: {type: integer, description: Left for a later audit by the budget.}
+        files: {type: integer}
+        bytes: {type: integer}
+        summary: {type: string, description: For people; its wording may change.}
+        warnings: {type: array, items: {type: string}}
+        error: {type: string}
+    Table:
+      type: object
+      properties:
+        table_name: {type: string}
+        owner: {type: string, nullable: true}
+        state: {type: string, enum: [healthy, late data, stalled, quiet, unknown]}
+        state_reason: {type: string}
+        watermark_source: {type: string, nullable: true}
+        watermark_estimated: {type: boolean, nullable: true}
+        watermark: {type: string, format: date-time, nullable: true}
+        watermark_lag_seconds: {type: number, nullable: true}
+        final_through: {type: string, format: date-time, nullable: true}
+        commits: {type: integer, nullable: true}
+        arrived_rows: {type: integer, nullable: true}
+        late_rows: {type: integer, nullable: true}
+        late_share: {type: number, nullable: true}
+        late_amount: {type: number, nullable: true}
+        late_removed_rows: {type: integer, nullable: true}
+        late_removed_amount: {type: number, nullable: true}
+        late_partitions: {type: integer, nullable: true}
+        late_records: {type: integer, nullable: true}
+        backfill_rows: {type: integer, nullable: true}
+        null_time_rows: {type: integer, nullable: true}
+        future_rows: {type: integer, nullable: true}
+        unaudited_rows: {type: integer, nullable: true}
+        unmeasured_rows: {type: integer, nullable: true}
+        p50_seconds: {type: number, nullable: true}
+        p95_seconds: {type: number, nullable: true}
+        p99_seconds: {type: number, nullable: true}
+        open_incidents: {type: integer}
+        first_commit_at: {type: string, format: date-time, nullable: true}
+        last_commit_at: {type: string, format: date-time, nullable: true}
+        last_rows_at: {type: string, format: date-time, nullable: true}
+        audited_at: {type: string, format: date-time, nullable: true}
+        exact: {type: boolean}
+        inexact_reason: {type: string, nullable: true}
+        notices: {type: array, items: {type: string}}
+        table_uuid: {type: string}
+        location: {type: string}
+        retired: {type: boolean}
