@@ -161,11 +161,12 @@ func (s suite) faults(t *testing.T) {
 	w.expectNoSecret()
 }
 
-// All of this table's columns but one are eight random bytes, so its event time is about a quarter of it.
 func (suite) readingLittle(t *testing.T) {
 	table := writeTable(t, "s3://warehouse-of-one/large", 40_000, false)
 	const url = "s3://lake/.large" // out of the way of the warehouse's search
 	size := upload(t, table, url, writerAccess)
+	share := float64(eventTimeBytes(t, table)) / float64(size)
+	require.InDelta(t, 0.25, share, 0.02)
 	store := newProxy(t, s3Address, false, nil)
 	w := newWorkplace(t, readerConfig(store.URL))
 
@@ -177,7 +178,8 @@ func (suite) readingLittle(t *testing.T) {
 
 	w.run("audit", url, "--depth", "full", "--reread")
 	requests, fetched := store.take()
-	t.Logf("a full audit fetched %.1f%% of %d bytes of data files, in %d requests", 100*float64(fetched)/float64(size), size, requests)
+	t.Logf("a full audit fetched %.1f%% of %d bytes of data files, in %d requests; the event time is %.1f%%",
+		100*float64(fetched)/float64(size), size, requests, 100*share)
 	require.Less(t, fetched, size*40/100)
 	require.Equal(t, counts, w.sql("SELECT arrived_rows, late_rows FROM tables"))
 	require.Equal(t, "true,true", w.sql(fmt.Sprintf( // finding the table is not part of its audit

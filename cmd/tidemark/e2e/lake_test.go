@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/apache/arrow-go/v18/parquet/file"
 	icebergio "github.com/apache/iceberg-go/io"
 	_ "github.com/apache/iceberg-go/io/gocloud"
 	"github.com/stretchr/testify/require"
@@ -33,7 +34,7 @@ func writeTable(t *testing.T, location string, rowsEach int, changing bool) *sim
 		mark := c.At.Add(-time.Duration(8-i) * time.Hour)
 		c.Summary = map[string]string{"flink.watermark": strconv.FormatInt(mark.Time().UnixMilli(), 10)}
 		for k := range rowsEach {
-			row := sim.Row{ID: random.Int64(), EventTime: mark.Add(time.Duration(random.Int64N(int64(time.Hour)))), Region: "eu", Cents: random.Int64N(1e12)}
+			row := sim.Row{ID: random.Int64(), EventTime: mark.Add(time.Duration(random.Int64N(int64(time.Hour)))), Region: "eu", Cents: random.Int64N(30)}
 			if row.ChangedAt = chrono.Instant(random.Int64N(1e15)); k%100 == 0 {
 				row.EventTime = row.EventTime.Add(-4 * time.Hour)
 			}
@@ -48,6 +49,19 @@ func writeTable(t *testing.T, location string, rowsEach int, changing bool) *sim
 	}
 	require.NoError(t, table.Err())
 	return table
+}
+
+func eventTimeBytes(t *testing.T, table *sim.Table) (bytes int64) {
+	paths, _ := filepath.Glob(table.Folder + "/data/*")
+	for _, path := range paths {
+		r, err := file.OpenParquetFile(path, false)
+		require.NoError(t, err)
+		chunk, err := r.MetaData().RowGroup(0).ColumnChunk(r.MetaData().Schema.ColumnIndexByName("event_time"))
+		require.NoError(t, err)
+		bytes += chunk.TotalCompressedSize()
+		require.NoError(t, r.Close())
+	}
+	return bytes
 }
 
 var writerAccess = map[string]string{
