@@ -21,6 +21,7 @@ linters:
       excludes:
         - G115 # integer conversions: file formats are all about them
         - G304 # opening a file by a path that the user gave is the job
+        - G703 # likewise
         - G404 # the simulator's randomness must be repeatable
   exclusions:
     generated: lax

@@ -17,10 +17,10 @@ const (
 	// max ignores it and nothing is final under a watermark of None.
 	None Instant = math.MinInt64
 
-	// Earliest and Latest bound what is accepted as a time: about ten thousand
-	// years before the epoch and a hundred thousand after it.
+	// Earliest is the first instant that is accepted as a time.
 	Earliest Instant = -10_000 * 366 * microsPerDay
-	Latest   Instant = 100_000 * 365 * microsPerDay
+	// Latest is the first that is not.
+	Latest Instant = 100_000 * 365 * microsPerDay
 
 	microsPerMilli  = 1000
 	microsPerSecond = 1_000_000

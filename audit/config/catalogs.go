@@ -68,7 +68,7 @@ func pyicebergCatalogs() map[string]Properties {
 	catalogs := map[string]Properties{}
 	home, _ := os.UserHomeDir()
 	for _, folder := range []string{cmp.Or(os.Getenv("PYICEBERG_HOME"), home), home, "."} {
-		data, err := os.ReadFile(filepath.Join(folder, pyicebergFile)) //nolint:gosec // the user's own file
+		data, err := os.ReadFile(filepath.Join(folder, pyicebergFile))
 		if err != nil {
 			continue
 		}

@@ -24,8 +24,8 @@ type story struct {
 }
 
 // owned configures a table the way that its owner could: with properties.
-func owned(owner, partition string) sim.Options {
-	return sim.Options{Partition: partition, Properties: map[string]string{
+func owned(owner string) sim.Options {
+	return sim.Options{Partition: "day", Properties: map[string]string{
 		"tidemark.owner": owner, "tidemark.amount": "amount", "tidemark.by": "region", "tidemark.window": "1h",
 	}}
 }
@@ -40,11 +40,11 @@ func flink(s *stream, c *sim.Commit) { c.Summary["flink.watermark"] = millis(s.w
 var stories = []story{
 	{
 		// Healthy: the watermark covers every delay.
-		namespace: "sales", name: "orders", options: owned("checkout", "day"), rowsPerHour: 900, shape: flink,
+		namespace: "sales", name: "orders", options: owned("checkout"), rowsPerHour: 900, shape: flink,
 	},
 	{
 		// A long tail: phones in one region upload hours late.
-		namespace: "mobile", name: "app_events", options: owned("mobile", "day"), rowsPerHour: 1200,
+		namespace: "mobile", name: "app_events", options: owned("mobile"), rowsPerHour: 1200,
 		delay: func(s *stream, row sim.Row) time.Duration {
 			if row.Region == "ap-south" && s.random.IntN(5) == 0 {
 				return s.exponential(90 * time.Minute)
@@ -57,7 +57,7 @@ var stories = []story{
 	},
 	{
 		// A replay: the job restarted from an old savepoint, and wrote an hour again.
-		namespace: "sales", name: "payments", options: owned("payments", "day"), rowsPerHour: 500,
+		namespace: "sales", name: "payments", options: owned("payments"), rowsPerHour: 500,
 		shape: func(s *stream, c *sim.Commit) {
 			const restart = 7*day + 5*time.Hour
 			if flink(s, c); !s.during(c.At, restart, restart-time.Hour) {
@@ -75,7 +75,7 @@ var stories = []story{
 	},
 	{
 		// A stall: an idle source has held the watermark back for hours, while rows keep coming.
-		namespace: "iot", name: "sensor_readings", options: owned("devices", "day"), rowsPerHour: 700,
+		namespace: "iot", name: "sensor_readings", options: owned("devices"), rowsPerHour: 700,
 		shape: func(s *stream, c *sim.Commit) {
 			mark := min(c.At, s.end.Add(-5*time.Hour))
 			if s.during(c.At, 9*day, 9*day-3*time.Hour) {
@@ -88,7 +88,7 @@ var stories = []story{
 		// Upserts: change data capture amends invoices whose hour is long final.
 		namespace: "billing", name: "invoices", rowsPerHour: 200,
 		options: func() sim.Options {
-			o := owned("finance", "day")
+			o := owned("finance")
 			o.Properties["tidemark.change-time"] = "changed_at"
 			return o
 		}(),
@@ -112,7 +112,7 @@ var stories = []story{
 	},
 	{
 		// No published watermark, as with the stock Flink sink: Tidemark derives one.
-		namespace: "web", name: "page_views", options: owned("growth", "day"), rowsPerHour: 1000,
+		namespace: "web", name: "page_views", options: owned("growth"), rowsPerHour: 1000,
 		delay: func(s *stream, row sim.Row) time.Duration {
 			if s.during(row.EventTime, 3*day+2*time.Hour, 3*day) && s.random.IntN(12) == 0 {
 				return 3 * time.Hour // a collector was down

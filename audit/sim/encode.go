@@ -97,7 +97,10 @@ func encodeParquet(out *bytes.Buffer, columns []column) error {
 	}
 	w := pqfile.NewParquetWriter(out, root, pqfile.WithWriterProps(parquet.NewWriterProperties(
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false), parquet.WithDataPageSize(64<<10))))
-	group := w.AppendRowGroup()
+	group, err := w.AppendRowGroupChecked()
+	if err != nil {
+		return err
+	}
 	for _, c := range columns {
 		chunk, err := group.NextColumn()
 		if err == nil {

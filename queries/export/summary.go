@@ -16,7 +16,7 @@ const listed = 5
 
 // summary is what a terminal is told of one table.
 type summary struct {
-	strings.Builder
+	out      strings.Builder
 	table    queries.Table
 	settings queries.Settings
 	zone     *time.Location
@@ -38,7 +38,7 @@ func Summary(ctx context.Context, db queries.DB, name, read string) (text string
 		splits, errs[2] = queries.Splits(ctx, db, name, listed)
 	}
 	s.zone = s.settings.Zone()
-	s.WriteString(Printable(name) + "\n")
+	s.out.WriteString(Printable(name) + "\n")
 	s.line("State", "%s. %s", s.table.State, s.table.StateReason)
 	if s.choices(); read != "" {
 		s.line("Read", "%s", read)
@@ -46,11 +46,11 @@ func Summary(ctx context.Context, db queries.DB, name, read string) (text string
 	s.findings()
 	s.partitions(partitions)
 	s.splits(splits)
-	return s.String(), s.table.Notices, errors.Join(errs[:]...)
+	return s.out.String(), s.table.Notices, errors.Join(errs[:]...)
 }
 
 func (s *summary) line(label, format string, args ...any) {
-	fmt.Fprintf(s, "  %-14s %s\n", label, Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(&s.out, "  %-14s %s\n", label, Printable(fmt.Sprintf(format, args...)))
 }
 
 func (s *summary) choice(key string) string {
@@ -103,9 +103,9 @@ func (s *summary) grid(header []string, rows [][]string, right ...int) {
 	if len(rows) == 0 {
 		return
 	}
-	s.WriteString("\n")
+	s.out.WriteString("\n")
 	for line := range strings.Lines(Grid(header, rows, right...)) {
-		s.WriteString("  " + line)
+		s.out.WriteString("  " + line)
 	}
 }
 
@@ -119,7 +119,7 @@ func (s *summary) partitions(partitions []queries.Partition) {
 	}
 	s.grid([]string{"most changed", "final at", "rows", "late", "removed", "net amount", "complete", ""}, rows, 2, 3, 4, 5, 6)
 	if more := s.table.LatePartitions; more != nil && *more > listed {
-		fmt.Fprintf(s, "  and %d more, in the view \"partitions\"\n", *more-listed)
+		fmt.Fprintf(&s.out, "  and %d more, in the view \"partitions\"\n", *more-listed)
 	}
 }
 

@@ -132,7 +132,9 @@ func TestInt96ReachesYear9999(t *testing.T) {
 	root := schema.MustGroup(schema.NewGroupNode("table", parquet.Repetitions.Required, schema.FieldList{schema.NewInt96Node("t", parquet.Repetitions.Required, 1)}, -1))
 	var out bytes.Buffer
 	w := file.NewParquetWriter(&out, root)
-	column, err := w.AppendRowGroup().NextColumn()
+	group, err := w.AppendRowGroupChecked()
+	require.NoError(t, err)
+	column, err := group.NextColumn()
 	require.NoError(t, err)
 	var noon parquet.Int96
 	binary.LittleEndian.PutUint64(noon[:], 12*3600*1e9)

@@ -1,6 +1,8 @@
 package multiset
 
 import (
+	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,4 +32,25 @@ func TestEachRowIsPairedAtMostOnceInMemoryOrOnDisk(t *testing.T) {
 		}
 		require.Equal(t, paired[0], paired[1])
 	})
+}
+
+// BenchmarkMemory reports how the memory of a comparison grows when its rows grow tenfold.
+func BenchmarkMemory(b *testing.B) {
+	held := func(rows int64) float64 {
+		m := New(rows)
+		defer m.Close()
+		for range rows {
+			if err := m.Add(Row{Hi: rand.Uint64()}); err != nil {
+				b.Fatal(err)
+			}
+		}
+		require.NoError(b, m.Match(b.Context(), 1, func(Row) {}))
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	for b.Loop() {
+		b.ReportMetric(held(10*rowsInMemory)/held(rowsInMemory), "x-memory")
+	}
 }

@@ -155,7 +155,7 @@ func (r *Reader) listRemote(ctx context.Context, folder string) (entries []Entry
 			}
 			for _, o := range page {
 				if name := strings.TrimSuffix(strings.TrimPrefix(o.Key, prefix), "/"); name != "" {
-					entries = append(entries, Entry{Name: name, Folder: o.IsDir, Stamp: func() string { return fmt.Sprint(o.Size, " ", o.ModTime.Unix(), " ", o.MD5) }})
+					entries = append(entries, Entry{Name: name, Folder: o.IsDir, Stamp: func() string { return fmt.Sprintf("%d %d %x", o.Size, o.ModTime.Unix(), o.MD5) }})
 				}
 			}
 			token = next
