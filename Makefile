@@ -9,7 +9,7 @@ export AWS_EC2_METADATA_DISABLED := true
 .PHONY: build demo test e2e lint generate check-generated
 
 build:
-	go build -o bin/tidemark ./cmd/tidemark
+	go build -ldflags='-s -w' -o bin/tidemark ./cmd/tidemark
 
 demo: build
 	bin/tidemark demo
@@ -21,12 +21,17 @@ e2e: build
 	.ci/install-servers $(SERVERS)
 	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e -count=1 -v ./cmd/tidemark/e2e
 
-lint: bin/golangci-lint
+lint: bin/golangci-lint bin/node_modules
+	bin/node_modules/.bin/tsc -p static
 	go vet -tags e2e ./...
 	bin/golangci-lint run
 
 bin/golangci-lint: Makefile
 	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)
+
+bin/node_modules: Makefile
+	npm install --silent --no-audit --no-fund --no-save --prefix bin typescript@5.9.3 echarts@5.6.0
+	touch $@
 
 generate:
 	go tool templ fmt web

@@ -33,6 +33,9 @@ func AdHoc(ctx context.Context, db *sql.DB, query string) (*Result, error) {
 // files, which stay reachable with external access off.
 var harmless = []string{"range", "generate_series", "unnest", "repeat", "json_each", "json_tree", "duckdb_columns", "duckdb_views", "duckdb_functions"}
 
+// DuckDB takes the table audit.duckdb for a file of that name.
+var databaseEndings = []string{"duckdb", "ddb", "db"}
+
 // vet looks at what a query reads from, before it is even bound.
 func vet(ctx context.Context, conn *sql.Conn, query string) error {
 	sources, err := All[struct{ Kind, Name string }](ctx, conn, "read/sources", sql.Named("query", query))
@@ -42,7 +45,7 @@ func vet(ctx context.Context, conn *sql.Conn, query string) error {
 			return ErrNotAQuery
 		case s.Kind == "function" && !slices.Contains(harmless, strings.ToLower(s.Name)):
 			return fmt.Errorf("the table function %s is not allowed: a query can read only the audit's views", s.Name)
-		case s.Kind == "table" && strings.ContainsAny(s.Name, `/\.`):
+		case s.Kind == "table" && (strings.ContainsAny(s.Name, `/\.`) || slices.Contains(databaseEndings, strings.ToLower(s.Name))):
 			return fmt.Errorf("%q is not a view: a query cannot read files", s.Name)
 		}
 	}

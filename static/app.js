@@ -1,4 +1,3 @@
-// @ts-check
 // Draws the charts that the server describes, and keeps the page fresh.
 "use strict";
 
@@ -54,7 +53,7 @@ function draw(box) {
   Object.assign(option.tooltip, { formatter: tooltip, confine: true, backgroundColor: token("--panel"), borderColor: token("--line") });
   Object.assign(option, { animation: false, useUTC: true, textStyle: { fontFamily: token("--font") } });
 
-  const chart = window.echarts.init(box);
+  const chart = echarts.init(box);
   chart.setOption(option);
   if (box.dataset.links) {
     /** @type {string[]} */

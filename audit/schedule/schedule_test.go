@@ -2,9 +2,13 @@ package schedule
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -42,4 +46,42 @@ func TestNewTablesAndCommitsArePickedUpBesideABrokenTable(t *testing.T) {
 	first.Commit(sim.Commit{At: now})
 	sim.Create(filepath.Join(warehouse, "second"), now, sim.Options{})
 	reaches("broken first1 second0")
+}
+
+func TestTablesThatHangDoNotHoldUpTheOthers(t *testing.T) {
+	auditor, err := audit.Open(t.Context(), filepath.Join(t.TempDir(), "audit.duckdb"))
+	require.NoError(t, err)
+	defer func() { require.NoError(t, auditor.Close()) }()
+	var hanging atomic.Int32
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		hanging.Add(1)
+		<-r.Context().Done()
+	}))
+	defer silent.Close()
+	lake := &audit.Lake{Storage: map[string]string{"s3.endpoint": silent.URL, "s3.access-key-id": "dummy", "s3.secret-access-key": "dummy"}}
+	var targets []audit.Target
+	for i := range 12 {
+		found, err := lake.Discover(t.Context(), fmt.Sprintf("s3://lake/t%d/metadata", i))
+		require.NoError(t, err)
+		targets = append(targets, found...)
+	}
+	sound := audit.Target{Address: sim.Create(t.TempDir(), 0, sim.Options{}).Folder, Name: "sound"}
+
+	s := New(auditor, slog.New(slog.DiscardHandler), func(context.Context) (Plan, error) {
+		if hanging.Load() < 4 { // every slot is taken before the sound table appears
+			return Plan{Targets: targets, Interval: 10 * time.Millisecond}, nil
+		}
+		return Plan{Targets: append(targets, sound), Interval: 10 * time.Millisecond}, nil
+	})
+	s.quick.patience = 200 * time.Millisecond
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	running.Go(func() { s.Run(ctx) })
+	require.Eventually(t, func() bool {
+		var only string
+		err := auditor.DB().QueryRowContext(ctx, "SELECT string_agg(DISTINCT table_name) FROM audit_runs HAVING count(*) >= 1").Scan(&only)
+		return err == nil && only == "sound"
+	}, 50*time.Second, 20*time.Millisecond)
 }

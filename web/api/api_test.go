@@ -92,6 +92,7 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	call("POST /api/v1/sql", `{"sql": "SELECT snapshot_id FROM commits"}`, http.StatusOK, `{"snapshot_id":"`)
 	call("POST /api/v1/sql", `{"query": "SELECT 1"}`, http.StatusBadRequest, "unknown field")
 	for query, want := range map[string]string{
+		"FROM audit.duckdb":           "cannot read files",
 		"SELEC 1":                     "syntax error",
 		"DELETE FROM store.commits":   "give one query",
 		"COMMIT; DROP VIEW commits":   "give one query",
