@@ -71,6 +71,11 @@ func (a *Auditor) ForgetUnread(ctx context.Context, targets []Target) error {
 	return a.store.DropUnread(ctx, places)
 }
 
+// Unwatch marks a table as one that a server no longer audits, until it is audited again.
+func (a *Auditor) Unwatch(ctx context.Context, t Target) error {
+	return a.store.Unwatch(ctx, t.place(), a.now())
+}
+
 func (a *Auditor) now() chrono.Instant { return chrono.Of(a.Now()) }
 
 // lock keeps two targets that are copies of one table from being audited at once.
@@ -95,6 +100,9 @@ type Options struct {
 	// limit. At least one commit is read.
 	Budget int64
 	Slice  time.Duration
+
+	// Interval is when the next audit is due. A table is unknown after three of them, or an hour if that is longer.
+	Interval time.Duration
 
 	// Progress, if not nil, is told how many of the new commits have been read.
 	Progress func(done, total int)

@@ -47,13 +47,18 @@ func (l *Lake) CatalogOf(pattern string) (string, bool) {
 func (l *Lake) List(ctx context.Context, pattern string) []Target {
 	name, _ := l.CatalogOf(pattern)
 	rest := strings.TrimPrefix(pattern, name+".")
+	prefix, _, wild := strings.Cut(strings.ReplaceAll(rest, "?", "*"), "*")
 	ids, err := []catalog.Identifier{strings.Split(rest, ".")}, error(nil)
-	if wild := strings.IndexAny(rest, "*?"); wild >= 0 || len(ids[0]) == 1 {
-		// A name without wildcards needs no right to list.
-		ids, err = l.catalogs[name].Tables(ctx, rest[:max(wild, 0)])
+	if wild || len(ids[0]) == 1 {
+		ids, err = l.catalogs[name].Tables(ctx, prefix)
+	} else if len(ids[0]) > 2 {
+		// Dots may be part of a name. Without the right to list, they are taken for levels.
+		if listed, _ := l.catalogs[name].Tables(ctx, prefix); len(listed) > 0 {
+			ids = listed
+		}
 	}
 	if err != nil {
-		return []Target{{Address: catalogScheme + url.PathEscape(pattern), Name: pattern, Fault: err}}
+		return []Target{Unlisted(pattern, err)}
 	}
 	targets := make([]Target, len(ids))
 	for i, id := range ids {
@@ -64,6 +69,11 @@ func (l *Lake) List(ctx context.Context, pattern string) []Target {
 		targets[i] = l.at(address)
 	}
 	return targets
+}
+
+// Unlisted stands for the tables of a pattern that could not be found.
+func Unlisted(pattern string, why error) Target {
+	return Target{Address: catalogScheme + url.PathEscape(pattern), Name: pattern, Fault: why}
 }
 
 // at returns the target at an address.

@@ -167,7 +167,7 @@ func (r *run) upToDate() bool {
 // nextHistory is the history as of this audit's metadata file and settings.
 func (r *run) nextHistory() *store.History {
 	h := *r.history
-	h.Identity, h.Target, h.Retired = r.table.Identity(), r.target.place(), false
+	h.Identity, h.Target, h.Retired = r.table.Identity(), r.home(), false
 	h.Flags.V = settings.Values{}
 	maps.Copy(h.Flags.V, r.target.Given.Flags)
 	h.Choices.V, h.Notices.V = r.policy.Choices, append([]string{}, r.policy.Notices...)
@@ -175,6 +175,15 @@ func (r *run) nextHistory() *store.History {
 	h.Position.V.Folder, h.Position.V.Stamp = r.table.Folder, r.stamp()
 	h.Position.V.UpdatedMs, h.Position.V.LastSequence = r.table.UpdatedMs, r.table.LastSequence
 	return &h
+}
+
+// home is where the table is on record. One that a catalog lists stays there
+// when it is also reached by its folder.
+func (r *run) home() string {
+	if strings.HasPrefix(r.history.Target, catalogScheme) && r.history.Position.V.Folder == r.target.place() {
+		return r.history.Target
+	}
+	return r.target.place()
 }
 
 // naming returns the name that the table is to have, or nil if it keeps its own.
@@ -193,7 +202,7 @@ func (r *run) naming() *store.Naming {
 		n.Name += "@" + r.branch
 	}
 	settled := r.history.ID != 0 && !r.history.Retired && r.history.Identity != "" && was.Value == is.Value
-	if settled && r.history.Target == r.target.place() {
+	if settled && r.history.Target == r.home() {
 		return nil
 	}
 	return n
@@ -252,7 +261,8 @@ func (r *run) saveRun(ctx context.Context, failure error) error {
 		}
 	}
 	return r.store.SaveRun(ctx, r.history, store.Run{
-		StartedAt: r.started, AsOf: r.asOf, Duration: r.result.Duration, Commits: r.result.Commits, Files: r.result.Files,
+		StartedAt: r.started, AsOf: r.asOf, FreshFor: max(time.Hour, 3*r.Interval),
+		Duration: r.result.Duration, Commits: r.result.Commits, Files: r.result.Files,
 		Requests: r.reader.Requests.Load(), Bytes: r.result.Bytes,
 	}, failure)
 }

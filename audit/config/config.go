@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +36,9 @@ type Config struct {
 	Lake       audit.Lake
 	Defaults   settings.Values
 	Tables     []Entry
+
+	// PyIcebergFault is what is wrong with PyIceberg's file. It matters only to those who name a catalog.
+	PyIcebergFault error
 }
 
 // Entry is an item of the list "tables".
@@ -53,7 +57,9 @@ func New() *Config {
 }
 
 func blank() *Config {
-	return &Config{ReportZone: time.UTC, Defaults: settings.Values{}, Catalogs: pyicebergCatalogs(), Lake: audit.Lake{Storage: Properties{}}}
+	c := &Config{ReportZone: time.UTC, Defaults: settings.Values{}, Lake: audit.Lake{Storage: Properties{}}}
+	c.Catalogs, c.PyIcebergFault = pyicebergCatalogs()
+	return c
 }
 
 // Load reads a config file. The empty name means DefaultFile, if there is one.
@@ -73,6 +79,9 @@ func Load(file string) (*Config, error) {
 		r.config(c, root)
 	}
 	r.connect(c)
+	if slices.ContainsFunc(c.Tables, func(e Entry) bool { return e.Match != "" }) {
+		r.faults = append(r.faults, c.PyIcebergFault)
+	}
 	return c, errors.Join(r.faults...)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 	"github.com/tidemark-audit/tidemark/audit/sim"
 )
@@ -44,17 +45,19 @@ defaults:
 
 func TestFaultsGetTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"defaults:\n  grase: 1h":               `tidemark.yaml:2: unknown key "grase": did you mean grace?`,
-		"defaults:\n\n  grace: soon":           `tidemark.yaml:3: grace: "soon" is not a duration`,
-		"defaults:\n  name: x":                 `tidemark.yaml:2: unknown key "name"`,
-		"db: a\ndb: b":                         `tidemark.yaml:2: the key "db" is given twice`,
-		"db: ${TIDEMARK_UNSET}":                "tidemark.yaml:1: the environment variable TIDEMARK_UNSET is not set",
-		"tables:\n  path: x":                   "tidemark.yaml:2: expected a list",
-		"tables:\n  - owner: x":                "tidemark.yaml:2: an item of tables needs",
-		"tables:\n  - match: *_tmp":            "needs quotes",
-		"defaults:\n\tgrace: 1h":               "not tabs",
-		"db: a\n---\ndb: b":                    "a second document",
-		"interval: 0\nreport: {timezone: CST}": `tidemark.yaml:2: unknown time zone "CST"`,
+		"defaults:\n  grase: 1h":                           `tidemark.yaml:2: unknown key "grase": did you mean grace?`,
+		"defaults:\n\n  grace: soon":                       `tidemark.yaml:3: grace: "soon" is not a duration`,
+		"defaults:\n  name: x":                             `tidemark.yaml:2: unknown key "name"`,
+		"db: a\ndb: b":                                     `tidemark.yaml:2: the key "db" is given twice`,
+		"db: ${TIDEMARK_UNSET}":                            "tidemark.yaml:1: the environment variable TIDEMARK_UNSET is not set",
+		"tables:\n  path: x":                               "tidemark.yaml:2: expected a list",
+		"tables:\n  - owner: x":                            "tidemark.yaml:2: an item of tables needs",
+		"tables:\n  - match: *_tmp":                        "needs quotes",
+		"defaults:\n\tgrace: 1h":                           "not tabs",
+		"storage: {s3.endpont: x}":                         "did you mean s3.endpoint?",
+		"catalogs:\n  a: {uri: 'http://u:pass/word@host'}": "tidemark.yaml:2: catalog a: its uri cannot be parsed: in a password",
+		"db: a\n---\ndb: b":                                "a second document",
+		"interval: 0\nreport: {timezone: CST}":             `tidemark.yaml:2: unknown time zone "CST"`,
 	} {
 		_, err := load(t, t.TempDir(), text)
 		require.ErrorContains(t, err, want, text)
@@ -63,7 +66,7 @@ func TestFaultsGetTheirLine(t *testing.T) {
 
 func TestEntriesAddTablesAndLaterOnesOverride(t *testing.T) {
 	folder := t.TempDir()
-	for _, table := range []string{"sales.db/orders", "sales.db/orders_tmp", "web/views"} {
+	for _, table := range []string{"sales.db/orders", "sales.db/orders_tmp", "web/views", "web/old"} {
 		require.NoError(t, sim.Create(filepath.Join(folder, "lake", table), 0, sim.Options{}).Err())
 	}
 	c, err := load(t, folder, `
@@ -73,10 +76,13 @@ tables:
     <<: {owner: platform, grace: 1h}
   - match: sales.*
     owner: checkout
+  - match: web.*
+    exclude: [old]
+  - match: wbe.*
 `)
 	require.NoError(t, err)
 	describe := func(arguments ...string) (lines []string) {
-		targets, err := c.Targets(t.Context(), nil, arguments, nil)
+		targets, err := audit.ListAll(t.Context(), c.Sources(nil, arguments, nil))
 		require.NoError(t, err)
 		for _, target := range targets {
 			lines = append(lines, target.Name+" "+target.Given.Entry[settings.Owner]+" "+target.Given.Entry[settings.Grace])
@@ -84,6 +90,18 @@ tables:
 		return lines
 	}
 	require.Equal(t, []string{"sales.orders checkout 1h", "web.views platform 1h"}, describe())
+	require.Equal(t, []string{"web.old platform 1h"}, describe(filepath.Join(folder, "lake/web/old")), "named alone")
+	require.EqualError(t, c.Unmatched([]audit.Target{{Name: "sales.orders"}, {Name: "web.views"}}), "no table matches these entries of the config: wbe.*")
 	require.Equal(t, []string{"web.views platform 1h"}, describe("web.*"))
 	require.Equal(t, []string{"sales.orders checkout 1h"}, describe(filepath.Join(folder, "lake/sales.db/orders"), "sales.orders"))
+}
+
+func TestPyIcebergsFileMattersOnlyToAConfigThatCanNameItsCatalogs(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("PYICEBERG_HOME", home)
+	require.NoError(t, os.WriteFile(filepath.Join(home, ".pyiceberg.yaml"), []byte("catalog:\n\tprod: {}"), 0o600))
+	_, err := load(t, t.TempDir(), "tables: [{path: lake}]")
+	require.NoError(t, err)
+	_, err = load(t, t.TempDir(), "tables: [{match: prod.*}]")
+	require.ErrorContains(t, err, ".pyiceberg.yaml is not valid YAML")
 }

@@ -60,6 +60,10 @@ func yamlHint(data []byte) string {
 	switch {
 	case tabIndent.Match(data):
 		return " (indent with spaces, not tabs)"
+	case bytes.Contains(data, []byte("\u00a0")):
+		return " (it has no-break spaces, as text copied from a web page does)"
+	case bytes.Contains(data, []byte("```")):
+		return " (remove the ``` lines)"
 	case bareStar.Match(data):
 		return ` (a pattern that starts with * needs quotes: "*_tmp")`
 	default:

@@ -3,10 +3,10 @@ package config
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,89 +14,54 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/settings"
 )
 
-// Targets returns the tables that arguments name; with none, those of the config;
-// and if that has none, those that the auditor has on record. Each has its
-// settings from the flags and from the config.
-func (c *Config) Targets(ctx context.Context, auditor *audit.Auditor, arguments []string, flags settings.Values) ([]audit.Target, error) {
-	var targets []audit.Target
-	var err error
-	switch {
-	case len(arguments) > 0:
-		targets, err = c.named(ctx, arguments)
-	case slices.ContainsFunc(c.Tables, c.adds):
-		targets, err = c.listed(ctx)
-	default:
-		targets, err = auditor.Remembered(ctx, &c.Lake, flags)
+// Sources returns where tables are to be found: in the arguments; with none, in
+// the config; and if that names none, on the auditor's record. Each table gets
+// its settings from the flags and from the config.
+func (c *Config) Sources(auditor *audit.Auditor, arguments []string, flags settings.Values) (sources []audit.Source) {
+	add := func(name string, list func(context.Context) ([]audit.Target, error)) {
+		sources = append(sources, audit.Source{Name: name, List: func(ctx context.Context) ([]audit.Target, error) {
+			targets, err := list(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return c.settleAll(targets, flags)
+		}})
 	}
-	var settled []audit.Target
-	seen, names := map[[2]string]bool{}, map[string]bool{}
-	for _, t := range targets {
-		if t.Given.Flags == nil {
-			t.Given.Flags = flags
-		}
-		key := [2]string{t.Address, t.Given.Flags[settings.Branch]}
-		if seen[key] {
-			continue
-		}
-		t = c.settle(t)
-		name := t.Given.Entry[settings.Name]
-		if name != "" && names[name] {
-			return nil, fmt.Errorf("the config gives the name %q to more than one table: move it to an entry for one table", name)
-		}
-		seen[key], names[name], settled = true, true, append(settled, t)
+	for _, argument := range arguments {
+		add(argument, func(ctx context.Context) ([]audit.Target, error) { return c.named(ctx, argument) })
 	}
-	return settled, err
+	for i, e := range c.Tables {
+		if len(arguments) == 0 && c.adds(i) {
+			add(e.Path+e.Match, func(ctx context.Context) ([]audit.Target, error) { return c.added(ctx, e) })
+		}
+	}
+	if len(sources) == 0 {
+		add("the database", func(ctx context.Context) ([]audit.Target, error) { return auditor.Remembered(ctx, &c.Lake, flags) })
+	}
+	return sources
 }
 
 // adds reports whether an entry brings tables in, rather than only settings.
-func (c *Config) adds(e Entry) bool {
+func (c *Config) adds(entry int) bool {
+	e := c.Tables[entry]
 	_, inCatalog := c.Lake.CatalogOf(e.Match)
-	return e.Path != "" || inCatalog
+	return e.Path != "" || (inCatalog && !slices.ContainsFunc(c.Tables[:entry], func(wider Entry) bool { return covers(wider.Match, e.Match) }))
 }
 
-// listed returns the tables that the entries add.
-func (c *Config) listed(ctx context.Context) (targets []audit.Target, _ error) {
-	for i, e := range c.Tables {
-		var found []audit.Target
-		var err error
-		switch {
-		case e.Path != "":
-			found, err = c.Lake.Discover(ctx, e.Path)
-		case c.adds(e) && !slices.ContainsFunc(c.Tables[:i], e.within):
-			found = c.matching(ctx, e.Match)
-		}
-		if err != nil {
-			return nil, err
-		}
-		targets = append(targets, slices.DeleteFunc(found, func(t audit.Target) bool { return t.Fault == nil && e.excludes(t.Name) })...)
+// added lists the tables of an entry. What is named alone is never excluded.
+func (c *Config) added(ctx context.Context, e Entry) (found []audit.Target, err error) {
+	if e.Path != "" {
+		found, err = c.Lake.Discover(ctx, e.Path)
+	} else {
+		found = slices.DeleteFunc(c.Lake.List(ctx, e.Match), func(t audit.Target) bool { return !matches(e.Match, t.Name) })
 	}
-	return targets, nil
-}
-
-// within reports whether all that e matches is also matched by another entry.
-// Such an entry only overrides settings, and brings back nothing that was excluded.
-func (e Entry) within(other Entry) bool {
-	return strings.HasSuffix(other.Match, "*") && !strings.ContainsAny(strings.TrimSuffix(other.Match, "*"), "*?") && matches(other.Match, e.Match)
-}
-
-func (c *Config) matching(ctx context.Context, pattern string) []audit.Target {
-	return slices.DeleteFunc(c.Lake.List(ctx, pattern), func(t audit.Target) bool { return !matches(pattern, t.Name) })
-}
-
-func (c *Config) named(ctx context.Context, arguments []string) (targets []audit.Target, _ error) {
-	for _, argument := range arguments {
-		found, err := c.byName(ctx, argument)
-		if _, inCatalog := c.Lake.CatalogOf(argument); err == nil && len(found) == 0 && inCatalog && MayBeName(argument) {
-			err = fmt.Errorf("no table in the catalog matches %s", argument)
-		} else if err == nil && len(found) == 0 {
-			found, err = c.Lake.Discover(ctx, argument)
-		}
-		if err != nil {
-			return nil, err
-		}
-		targets = append(targets, found...)
+	if len(found) == 0 && e.Match != "" {
+		found = []audit.Target{audit.Unlisted(e.Match, fmt.Errorf("no table in the catalog matches %s", e.Match))}
 	}
-	return targets, nil
+	return slices.DeleteFunc(found, func(t audit.Target) bool {
+		alone := t.Name == e.Match || (len(found) == 1 && strings.HasPrefix(e.Path, t.Address))
+		return t.Fault == nil && !alone && c.excludes(c.rename(t))
+	}), err
 }
 
 // MayBeName reports whether an argument could be a table's name or a pattern, rather than a path.
@@ -105,15 +70,32 @@ func MayBeName(argument string) bool {
 	return err != nil && !strings.Contains(argument, "/")
 }
 
-func (c *Config) byName(ctx context.Context, pattern string) ([]audit.Target, error) {
-	if !MayBeName(pattern) {
-		return nil, nil
+func (c *Config) named(ctx context.Context, argument string) (targets []audit.Target, _ error) {
+	if !MayBeName(argument) {
+		return c.added(ctx, Entry{Path: argument})
 	}
-	if _, inCatalog := c.Lake.CatalogOf(pattern); inCatalog {
-		return c.matching(ctx, pattern), nil
+	if _, inCatalog := c.Lake.CatalogOf(argument); inCatalog {
+		return c.added(ctx, Entry{Match: argument})
 	}
-	listed, err := c.listed(ctx)
-	return slices.DeleteFunc(listed, func(t audit.Target) bool { return !Names(pattern, c.settle(t)) }), err
+	for _, e := range c.Tables {
+		if e.Path == "" && e.Settings[settings.Name] == "" {
+			continue
+		}
+		if _, inCatalog := c.Lake.CatalogOf(e.Match); inCatalog || e.Path != "" {
+			found, err := c.added(ctx, e)
+			if err != nil {
+				return nil, err
+			}
+			targets = append(targets, slices.DeleteFunc(found, func(t audit.Target) bool { return !Names(argument, c.settle(t)) })...)
+		}
+	}
+	if len(targets) > 0 {
+		return targets, nil
+	}
+	if c.PyIcebergFault != nil && strings.Contains(argument, ".") {
+		return nil, c.PyIcebergFault
+	}
+	return c.Lake.Discover(ctx, argument)
 }
 
 // Names reports whether a name or a pattern stands for a target.
@@ -121,36 +103,68 @@ func Names(pattern string, t audit.Target) bool {
 	return matches(pattern, t.Name) || matches(pattern, cmp.Or(t.Given.Flags[settings.Name], t.Given.Entry[settings.Name], t.Name))
 }
 
-// settle gives a table the config's defaults, and the settings of each entry
-// that applies to it. A later entry beats an earlier one.
-func (c *Config) settle(t audit.Target) audit.Target {
-	t.Given.Defaults, t.Given.Entry = c.Defaults, settings.Values{}
+func (c *Config) settleAll(targets []audit.Target, flags settings.Values) ([]audit.Target, error) {
+	for i, t := range targets {
+		if t.Given.Flags == nil {
+			t.Given.Flags = flags
+		}
+		targets[i] = c.settle(t)
+	}
+	return targets, audit.CheckNames(targets)
+}
+
+// rename gives a table in a configured warehouse the same name, however it was reached.
+func (c *Config) rename(t audit.Target) audit.Target {
 	for _, e := range c.Tables {
 		if name, below := t.NameBelow(e.Path); e.Path != "" && below {
-			t.Name = name // the same, however the table was reached
+			t.Name = name
 			break
 		}
 	}
+	return t
+}
+
+// settle gives a table the config's defaults, and the settings of each entry
+// that applies to it. A later entry beats an earlier one.
+func (c *Config) settle(t audit.Target) audit.Target {
+	t = c.rename(t)
+	t.Given.Defaults, t.Given.Entry = c.Defaults, settings.Values{}
 	for _, e := range c.Tables {
-		_, below := t.NameBelow(e.Path)
-		if (e.Path != "" && below || e.Match != "" && matches(e.Match, t.Name)) && !e.excludes(t.Name) {
+		if e.applies(t) {
 			maps.Copy(t.Given.Entry, e.Settings)
 		}
 	}
 	return t
 }
 
-func (e Entry) excludes(name string) bool {
-	return slices.ContainsFunc(e.Exclude, func(pattern string) bool { return matches(pattern, name) })
+func (e Entry) applies(t audit.Target) bool {
+	_, below := t.NameBelow(e.Path)
+	return (e.Path != "" && below) || (e.Match != "" && matches(e.Match, t.Name))
 }
 
-var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
-
-// matches compares a name with a pattern, in which * is any text and ? any one character.
-func matches(pattern, name string) bool {
-	if !strings.ContainsAny(pattern, "*?") {
-		return pattern == name
+// excludes reports whether an entry that applies to a table leaves it out, and no later one names it alone.
+func (c *Config) excludes(t audit.Target) (excluded bool) {
+	for _, e := range c.Tables {
+		switch {
+		case e.Match == t.Name:
+			excluded = false
+		case e.applies(t):
+			excluded = excluded || slices.ContainsFunc(e.Exclude, func(pattern string) bool { return matches(pattern, t.Name) || matches("*."+pattern, t.Name) })
+		}
 	}
-	matched, _ := regexp.MatchString("(?s)^"+wildcards.Replace(regexp.QuoteMeta(pattern))+"$", name)
-	return matched && name != ""
+	return excluded
+}
+
+// Unmatched complains of the entries that apply to none of the config's own tables, or is nil.
+func (c *Config) Unmatched(targets []audit.Target) error {
+	var patterns []string
+	for _, e := range c.Tables {
+		if e.Match != "" && !slices.ContainsFunc(targets, func(t audit.Target) bool { return e.applies(t) || t.Fault != nil }) {
+			patterns = append(patterns, e.Match)
+		}
+	}
+	if len(patterns) == 0 {
+		return nil
+	}
+	return errors.New("no table matches these entries of the config: " + strings.Join(patterns, ", "))
 }

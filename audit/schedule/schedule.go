@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tidemark-audit/tidemark/audit"
-	"github.com/tidemark-audit/tidemark/audit/settings"
 )
 
 const (
@@ -20,105 +19,185 @@ const (
 
 // Plan is what to audit, and how often.
 type Plan struct {
-	Targets  []audit.Target
+	Sources  []audit.Source
 	Interval time.Duration
 	Budget   int64
+
+	// Listed, if not nil, is shown the tables when every source has first answered.
+	Listed func([]audit.Target)
 }
 
-// Scheduler audits each table once an interval, at a moment of its own.
+// Scheduler audits each table once an interval, at a moment of its own. Each
+// source and each table has a loop, so that none waits for another.
 type Scheduler struct {
 	auditor *audit.Auditor
 	log     *slog.Logger
-	plan    func(context.Context) (Plan, error)
+	plan    func() Plan
 
 	quick, slow lane
 	replan      chan struct{}
+	loops       sync.WaitGroup // of tables
 
-	mu      sync.Mutex
-	current Plan
-	planned bool
-	tables  map[string]*watched
+	reconciling sync.Mutex
+	mu          sync.Mutex
+	current     Plan
+	lists       map[string][]audit.Target // by source
+	tables      map[string]*watched
 }
 
-// New returns a Scheduler that asks plan every few intervals, and so picks up new tables.
-func New(auditor *audit.Auditor, log *slog.Logger, plan func(context.Context) (Plan, error)) *Scheduler {
+// New returns a Scheduler that asks for its plan at the start, and at each Replan.
+func New(auditor *audit.Auditor, log *slog.Logger, plan func() Plan) *Scheduler {
 	return &Scheduler{
-		auditor: auditor, log: log, plan: plan, replan: make(chan struct{}, 1), tables: map[string]*watched{},
+		auditor: auditor, log: log, plan: plan, replan: make(chan struct{}, 1),
+		lists: map[string][]audit.Target{}, tables: map[string]*watched{},
 		quick: lane{slots: make(chan struct{}, 4), slice: 2 * time.Second, patience: 3 * time.Second},
 		slow:  lane{slots: make(chan struct{}, 2), slice: 20 * time.Second, patience: 2 * time.Minute},
 	}
 }
 
-// Replan has the plan asked for again at once.
-func (s *Scheduler) Replan() {
+// Replan has the plan asked for and its sources listed again, and tables that failed tried again.
+func (s *Scheduler) Replan() { nudge(s.replan) }
+
+func nudge(c chan struct{}) {
 	select {
-	case s.replan <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
 
-// Plan returns the plan in force, and false before there is one.
-func (s *Scheduler) Plan() (Plan, bool) {
+// Targets returns the tables being watched, and false until some source has answered.
+func (s *Scheduler) Targets() ([]audit.Target, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.current, s.planned
+	targets, _ := s.merged()
+	return targets, len(s.lists) > 0
+}
+
+// merged joins the lists of the plan's sources, and reports whether all have answered.
+func (s *Scheduler) merged() (_ []audit.Target, all bool) {
+	var lists [][]audit.Target
+	for _, source := range s.current.Sources {
+		if list, answered := s.lists[source.Name]; answered {
+			lists = append(lists, list)
+		}
+	}
+	return audit.Merge(lists...), len(lists) == len(s.current.Sources)
 }
 
 // Run audits until ctx ends, and returns once all audits have.
 func (s *Scheduler) Run(ctx context.Context) {
-	var loops sync.WaitGroup
-	defer loops.Wait()
-	for pruned := time.Now(); ; {
-		plan, err := s.plan(ctx)
-		wait := plan.Interval
-		whole := err == nil && !slices.ContainsFunc(plan.Targets, func(t audit.Target) bool { return t.Fault != nil })
-		if err == nil {
-			s.follow(ctx, &loops, plan, whole)
+	defer s.loops.Wait()
+	prune := time.NewTicker(pruneEvery)
+	defer prune.Stop()
+	for ctx.Err() == nil {
+		plan := s.plan()
+		s.mu.Lock()
+		s.current = plan
+		s.mu.Unlock()
+		listing, stop := context.WithCancel(ctx)
+		var sources sync.WaitGroup
+		for _, source := range plan.Sources {
+			sources.Go(func() { s.follow(ctx, listing, source, plan.Interval) })
 		}
-		if whole {
-			wait, err = intervalsToList*wait, s.auditor.ForgetUnread(ctx, plan.Targets)
+		for listing.Err() == nil {
+			select {
+			case <-prune.C:
+				s.report(ctx, "cannot prune audit runs", s.auditor.Prune(ctx))
+			case <-s.replan:
+				stop()
+			case <-ctx.Done():
+			}
 		}
-		if err == nil && time.Since(pruned) >= pruneEvery {
-			pruned, err = time.Now(), s.auditor.Prune(ctx)
+		stop()
+		sources.Wait()
+	}
+}
+
+func (s *Scheduler) report(ctx context.Context, what string, err error) {
+	if err != nil && ctx.Err() == nil {
+		s.log.Error(what, "error", err)
+	}
+}
+
+func faulty(t audit.Target) bool { return t.Fault != nil }
+
+// follow lists a source again and again until listing ends. Its tables' loops last as long as ctx.
+func (s *Scheduler) follow(ctx, listing context.Context, source audit.Source, interval time.Duration) {
+	for first := true; ; first = false {
+		targets, err := source.List(listing)
+		if listing.Err() != nil {
+			return
 		}
-		if err != nil && ctx.Err() == nil {
-			s.log.Error("cannot update the list of tables", "error", err)
+		s.report(ctx, "cannot list "+source.Name, err)
+		wait := intervalsToList * interval
+		s.mu.Lock()
+		if err != nil || slices.ContainsFunc(targets, faulty) {
+			// What was there before may be there yet.
+			targets, wait = audit.Merge(targets, slices.DeleteFunc(s.lists[source.Name], faulty)), interval
+		}
+		s.lists[source.Name] = targets
+		s.mu.Unlock()
+		s.reconcile(ctx)
+		if first {
+			s.retry(targets)
 		}
 		select {
 		case <-time.After(wait):
-		case <-s.replan:
-		case <-ctx.Done():
+		case <-listing.Done():
 			return
 		}
 	}
 }
 
-// follow starts a loop for each new target. It stops those of tables that are
-// gone, unless some could not be listed: then they may be there yet.
-func (s *Scheduler) follow(ctx context.Context, loops *sync.WaitGroup, plan Plan, whole bool) {
+// retry ends the backoff of failing tables, whose catalog or credentials a new plan may have mended.
+func (s *Scheduler) retry(targets []audit.Target) {
 	s.mu.Lock()
-	s.current, s.planned = plan, true
-	listed := map[string]bool{}
-	for _, t := range plan.Targets {
-		key := t.Address + "\x00" + t.Given.Flags[settings.Branch]
-		if listed[key] = true; s.tables[key] == nil {
-			own, stop := context.WithCancel(ctx)
-			w := &watched{key: key, stop: stop, wake: make(chan struct{}, 1), done: make(chan struct{})}
-			s.tables[key] = w
-			loops.Go(func() { s.watch(own, w) })
+	defer s.mu.Unlock()
+	for _, t := range targets {
+		if w := s.tables[t.Key()]; w != nil && w.failing.Load() {
+			nudge(w.wake)
 		}
-		s.tables[key].update(t)
+	}
+}
+
+// reconcile starts and stops loops until there is one for each listed table.
+func (s *Scheduler) reconcile(ctx context.Context) {
+	s.reconciling.Lock()
+	defer s.reconciling.Unlock()
+	s.mu.Lock()
+	targets, all := s.merged()
+	listed := map[string]bool{}
+	for _, t := range targets {
+		if listed[t.Key()] = true; s.tables[t.Key()] == nil {
+			own, stop := context.WithCancel(ctx)
+			w := &watched{key: t.Key(), stop: stop, wake: make(chan struct{}, 1), done: make(chan struct{})}
+			s.tables[t.Key()] = w
+			s.loops.Go(func() { s.watch(own, w) })
+		}
+		s.tables[t.Key()].update(t)
 	}
 	var stopped []*watched
 	for key, w := range s.tables {
-		if !listed[key] && (whole || w.target.Fault != nil) {
+		if !listed[key] {
 			w.stop()
 			delete(s.tables, key)
 			stopped = append(stopped, w)
 		}
 	}
+	notify := s.current.Listed
+	if all {
+		s.current.Listed = nil
+	}
 	s.mu.Unlock()
+
 	for _, w := range stopped {
-		<-w.done // or its last failure could go on record after it was forgotten
+		<-w.done // or its last audit could go on record after this
+		s.report(ctx, "cannot mark a table as no longer watched", s.auditor.Unwatch(ctx, w.target))
+	}
+	if all {
+		s.report(ctx, "cannot forget tables that were never read", s.auditor.ForgetUnread(ctx, targets))
+	}
+	if all && notify != nil {
+		notify(targets)
 	}
 }

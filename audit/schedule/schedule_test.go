@@ -19,16 +19,29 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/sim"
 )
 
-func TestNewTablesAndCommitsArePickedUpBesideABrokenTable(t *testing.T) {
+func TestNewTablesAndCommitsArePickedUpBesideABrokenTableAndAHangingSource(t *testing.T) {
 	auditor, err := audit.Open(t.Context(), filepath.Join(t.TempDir(), "audit.duckdb"))
 	require.NoError(t, err)
 	defer func() { require.NoError(t, auditor.Close()) }()
 	warehouse, now := t.TempDir(), chrono.FromMillis(time.Now().UnixMilli())
 	first := sim.Create(filepath.Join(warehouse, "first"), now, sim.Options{})
 
-	s := New(auditor, slog.New(slog.DiscardHandler), func(ctx context.Context) (Plan, error) {
-		targets, err := new(audit.Lake).Discover(ctx, warehouse)
-		return Plan{Targets: append(targets, audit.Target{Address: filepath.Join(warehouse, "broken"), Name: "broken"}), Interval: 50 * time.Millisecond}, err
+	var dropped atomic.Bool
+	s := New(auditor, slog.New(slog.DiscardHandler), func() Plan {
+		sources := []audit.Source{
+			{Name: "broken", List: func(context.Context) ([]audit.Target, error) {
+				return []audit.Target{{Address: filepath.Join(warehouse, "broken"), Name: "broken"}}, nil
+			}},
+			{Name: "hanging", List: func(ctx context.Context) ([]audit.Target, error) {
+				<-ctx.Done()
+				return nil, ctx.Err()
+			}},
+			{Name: "warehouse", List: func(ctx context.Context) ([]audit.Target, error) { return new(audit.Lake).Discover(ctx, warehouse) }},
+		}
+		if dropped.Load() {
+			sources = sources[:2]
+		}
+		return Plan{Sources: sources, Interval: 50 * time.Millisecond}
 	})
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -38,7 +51,7 @@ func TestNewTablesAndCommitsArePickedUpBesideABrokenTable(t *testing.T) {
 	reaches := func(want string) {
 		require.Eventually(t, func() bool {
 			var got string
-			err := auditor.DB().QueryRowContext(ctx, "SELECT string_agg(concat(table_name, commits), ' ' ORDER BY table_name) FROM tables").Scan(&got)
+			err := auditor.DB().QueryRowContext(ctx, "SELECT string_agg(concat(table_name, commits, if(state_reason LIKE '%no longer watched%', ' (unwatched)', '')), ' ' ORDER BY table_name) FROM tables").Scan(&got)
 			return err == nil && got == want
 		}, time.Minute, 20*time.Millisecond, want)
 	}
@@ -46,6 +59,10 @@ func TestNewTablesAndCommitsArePickedUpBesideABrokenTable(t *testing.T) {
 	first.Commit(sim.Commit{At: now})
 	sim.Create(filepath.Join(warehouse, "second"), now, sim.Options{})
 	reaches("broken first1 second0")
+
+	dropped.Store(true)
+	s.Replan()
+	reaches("broken first1 (unwatched) second0 (unwatched)")
 }
 
 func TestTablesThatHangDoNotHoldUpTheOthers(t *testing.T) {
@@ -67,12 +84,13 @@ func TestTablesThatHangDoNotHoldUpTheOthers(t *testing.T) {
 	}
 	sound := audit.Target{Address: sim.Create(t.TempDir(), 0, sim.Options{}).Folder, Name: "sound"}
 
-	s := New(auditor, slog.New(slog.DiscardHandler), func(context.Context) (Plan, error) {
+	list := func(context.Context) ([]audit.Target, error) {
 		if hanging.Load() < 4 { // every slot is taken before the sound table appears
-			return Plan{Targets: targets, Interval: 10 * time.Millisecond}, nil
+			return targets, nil
 		}
-		return Plan{Targets: append(targets, sound), Interval: 10 * time.Millisecond}, nil
-	})
+		return append(targets, sound), nil
+	}
+	s := New(auditor, slog.New(slog.DiscardHandler), func() Plan { return Plan{Sources: []audit.Source{{List: list}}, Interval: 10 * time.Millisecond} })
 	s.quick.patience = 200 * time.Millisecond
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidemark-audit/tidemark/audit"
@@ -35,6 +36,7 @@ func (l lane) run(ctx context.Context, fn func()) {
 type watched struct {
 	key        string
 	target     audit.Target // under the Scheduler's lock
+	failing    atomic.Bool
 	stop       context.CancelFunc
 	wake, done chan struct{}
 }
@@ -42,10 +44,7 @@ type watched struct {
 // update cuts the table's wait short if its settings have changed.
 func (w *watched) update(t audit.Target) {
 	if w.target.Address != "" && (!reflect.DeepEqual(w.target.Given, t.Given) || (w.target.Fault == nil) != (t.Fault == nil)) {
-		select {
-		case w.wake <- struct{}{}:
-		default:
-		}
+		nudge(w.wake)
 	}
 	w.target = t
 }
@@ -70,11 +69,12 @@ func (s *Scheduler) watch(ctx context.Context, w *watched) {
 			target := w.target
 			plan = s.current
 			s.mu.Unlock()
-			result, err = s.auditor.Audit(ctx, target, audit.Options{Unattended: true, Budget: plan.Budget, Slice: in.slice})
+			result, err = s.auditor.Audit(ctx, target, audit.Options{Unattended: true, Budget: plan.Budget, Slice: in.slice, Interval: plan.Interval})
 		})
 		if ctx.Err() != nil {
 			return
 		}
+		w.failing.Store(err != nil)
 		wait := w.untilTurn(plan.Interval)
 		switch {
 		case err != nil:

@@ -56,8 +56,8 @@ func (s *Service) Audit(ctx context.Context, r AuditRequest, each func(Outcome))
 	if len(targets) == 0 {
 		return UsageError{errors.New("there is nothing to audit: give the folder or URL of an Iceberg table, or run \"tidemark init\"")}
 	}
-	for _, t := range targets {
-		options := audit.Options{Reread: r.Reread, Budget: cmp.Or(r.Budget, s.Config().Budget)}
+	for i, t := range targets {
+		options := audit.Options{Reread: r.Reread, Budget: cmp.Or(r.Budget, s.Config().Budget), Interval: s.Config().Interval}
 		if r.Progress != nil {
 			options.Progress = func(done, total int) { r.Progress(t.Name, done, total) }
 		}
@@ -70,6 +70,9 @@ func (s *Service) Audit(ctx context.Context, r AuditRequest, each func(Outcome))
 			return ctx.Err()
 		} else if err != nil {
 			outcome.Error = err.Error()
+		}
+		if unmatched := s.Config().Unmatched; i == len(targets)-1 && len(r.Targets) == 0 && unmatched(targets) != nil {
+			outcome.Warnings = append(outcome.Warnings, unmatched(targets).Error())
 		}
 		each(outcome)
 	}
@@ -93,19 +96,19 @@ func (s *Service) preview(ctx context.Context, t audit.Target, options audit.Opt
 	p, err := s.Auditor.Preview(ctx, t, options)
 	o := Outcome{Table: p.Name, Commits: p.Commits, Files: p.Files, Bytes: p.Bytes}
 	if err == nil {
-		o.Summary = fmt.Sprintf("%s: would read %s, %s, about %s\n",
+		o.Summary = fmt.Sprintf("%s: would read %s, %s, about %s",
 			export.Printable(p.Name), export.Counted(p.Commits, "commit"), export.Counted(p.Files, "data file"), humanize.Bytes(uint64(p.Bytes)))
+		if options.Budget > 0 && p.Bytes > options.Budget {
+			o.Summary += ", in up to " + export.Count(new(min(p.Commits, p.Bytes/options.Budget+1))) + " passes of the budget"
+		}
+		o.Summary += "\n"
 	}
 	return o, err
 }
 
-// Find returns the tables that arguments name, as config.Config.Targets does.
+// Find returns the tables that arguments name, as config.Config.Sources has it.
 func (s *Service) Find(ctx context.Context, arguments []string, flags settings.Values) ([]audit.Target, error) {
-	targets, err := s.Config().Targets(ctx, s.Auditor, arguments, flags)
-	if flags[settings.Name] != "" && len(targets) > 1 {
-		return nil, UsageError{fmt.Errorf("--name is for one table, and %d were found", len(targets))}
-	}
-	return targets, err
+	return audit.ListAll(ctx, s.Config().Sources(s.Auditor, arguments, flags))
 }
 
 // targets finds a request's tables. Those that a server watches keep its flags, under the request's.

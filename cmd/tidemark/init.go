@@ -81,7 +81,11 @@ func starterFor(c *config.Config, pairs, args []string) (s config.Starter, _ err
 		}
 		name := cmp.Or(properties["name"], "lake")
 		delete(properties, "name")
-		if err := c.Lake.AddCatalog(name, properties); err != nil {
+		err := errors.Join(config.CheckCatalogName(name), c.Lake.AddCatalog(name, properties))
+		for key := range properties {
+			err = errors.Join(err, config.CheckProperty(key))
+		}
+		if err != nil {
 			return s, fmt.Errorf("--catalog: %w", err)
 		}
 		whole, s.Catalogs = []string{name}, map[string]config.Properties{name: properties}
@@ -99,7 +103,7 @@ func starterFor(c *config.Config, pairs, args []string) (s config.Starter, _ err
 		}
 	}
 	if len(s.Entries) == 0 {
-		return s, errors.New("there is no lake to look at: give a warehouse's folder or URL, or --catalog uri=…")
+		return s, cmp.Or(c.PyIcebergFault, errors.New("there is no lake to look at: give a warehouse's folder or URL, or --catalog uri=…"))
 	}
 	return s, nil
 }
@@ -116,7 +120,7 @@ func probe(cmd *cobra.Command, c *config.Config) (found []audit.Preview, faults 
 		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, auditor.Close()) }()
-	targets, err := c.Targets(cmd.Context(), auditor, nil, nil)
+	targets, err := audit.ListAll(cmd.Context(), c.Sources(auditor, nil, nil))
 	previews, errs := make([]audit.Preview, len(targets)), make([]error, len(targets))
 	var group errgroup.Group
 	group.SetLimit(8)

@@ -63,6 +63,15 @@ func (p *place) load() (*config.Config, error) {
 // serverFile is where a server says how to reach it, beside the database that it holds.
 func serverFile(db string) string { return db + ".server" }
 
+// reach returns a client of the server that holds a database, or nil.
+func reach(ctx context.Context, db string) *api.Client {
+	var client api.Client
+	if text, err := os.ReadFile(serverFile(db)); err != nil || json.Unmarshal(text, &client) != nil || !client.Alive(ctx) {
+		return nil
+	}
+	return &client
+}
+
 type opener func(context.Context, string) (*audit.Auditor, error)
 
 // openOrReach opens a database or, if a server holds it, returns a client of that.
@@ -72,9 +81,8 @@ func openOrReach(ctx context.Context, db string, open opener) (*audit.Auditor, *
 		if !errors.Is(err, audit.ErrLocked) {
 			return auditor, nil, err
 		}
-		var client api.Client
-		if text, err := os.ReadFile(serverFile(db)); err == nil && json.Unmarshal(text, &client) == nil && client.Alive(ctx) {
-			return nil, &client, nil
+		if client := reach(ctx, db); client != nil {
+			return nil, client, nil
 		}
 		if time.Now().After(deadline) {
 			return nil, nil, fmt.Errorf("%w: wait for that audit to end or, if it is another user's server, give --server URL", err)
@@ -92,6 +100,14 @@ func (p *place) with(cmd *cobra.Command, open opener, fn func(backend) error) er
 	}
 	c, err := p.load()
 	if err != nil {
+		// A server has a config of its own, with secrets that this shell may lack.
+		db := p.db
+		if c != nil {
+			db = cmp.Or(db, c.DB)
+		}
+		if client := reach(cmd.Context(), cmp.Or(db, defaultDB)); client != nil {
+			return fn(client)
+		}
 		return err
 	}
 	auditor, client, err := openOrReach(cmd.Context(), c.DB, open)

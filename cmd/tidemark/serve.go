@@ -52,7 +52,10 @@ SIGHUP reloads the config.`,
 			return err
 		}
 		defer func() { err = errors.Join(err, auditor.Close()) }()
-		s := &server{arguments: args, flags: flags, reload: load}
+		s := &server{flags: flags, reload: load}
+		for _, arg := range args {
+			s.arguments = append(s.arguments, fromHere(arg, true))
+		}
 		if s.listener, err = listenOn(cmd.Context(), c.Listen); err != nil {
 			return err
 		}

@@ -56,32 +56,44 @@ func (s *server) vet(ctx context.Context) error {
 	if len(s.arguments) == 0 {
 		return nil
 	}
+	const patience = 10 * time.Second // a catalog that hangs is the scheduler's to report
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	targets, err := s.service.Find(ctx, s.arguments, s.flags)
 	if len(targets) == len(s.arguments) { // else some are whole warehouses, where one odd table is no mistake
 		for _, t := range targets {
 			err = errors.Join(err, s.service.Auditor.Vet(ctx, t))
 		}
 	}
+	if ctx.Err() != nil {
+		return nil
+	}
 	return err
 }
 
-func (s *server) plan(ctx context.Context) (schedule.Plan, error) {
+func (s *server) plan(log *slog.Logger) schedule.Plan {
 	c := s.config.Load()
-	targets, err := s.service.Find(ctx, s.arguments, s.flags)
-	return schedule.Plan{Targets: targets, Interval: c.Interval, Budget: c.Budget}, err
+	return schedule.Plan{
+		Sources: c.Sources(s.service.Auditor, s.arguments, s.flags), Interval: c.Interval, Budget: c.Budget,
+		Listed: func(targets []audit.Target) {
+			if err := c.Unmatched(targets); err != nil && len(s.arguments) == 0 {
+				log.Warn(err.Error())
+			}
+		},
+	}
 }
 
 // run serves until ctx ends.
 func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-	scheduler := schedule.New(s.service.Auditor, log, s.plan)
+	scheduler := schedule.New(s.service.Auditor, log, func() schedule.Plan { return s.plan(log) })
 	s.service.Watched = func() []audit.Target {
-		plan, _ := scheduler.Plan()
-		return plan.Targets
+		targets, _ := scheduler.Targets()
+		return targets
 	}
 	routes := &api.API{Service: s.service, Token: rand.Text(), Audited: scheduler.Replan, Ready: func() bool {
-		_, planned := scheduler.Plan()
-		return planned
+		_, listed := scheduler.Targets()
+		return listed
 	}}
 	site := &web.Site{
 		DB: s.service.Auditor.DB(), API: routes.Handler(), Now: time.Now, Log: log,

@@ -22,7 +22,8 @@ CREATE TABLE store.histories (
     notices         VARCHAR[] NOT NULL,
     position        JSON NOT NULL,    -- the metadata file and snapshot that were reached
     pending_commits INTEGER NOT NULL, -- seen, but not read yet
-    audited_at      TIMESTAMPTZ       -- when an audit last caught up
+    audited_at      TIMESTAMPTZ,      -- when an audit last caught up
+    fresh_seconds   BIGINT            -- how long that holds; 0 once a server stops watching it
 );
 
 -- Facts. They do not depend on the watermark or the grace, and are only appended to.

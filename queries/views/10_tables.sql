@@ -20,9 +20,10 @@ judged AS (
         CASE
             WHEN h.retired THEN ['unknown', 'Another table has taken its name, and it is no longer audited.']
             WHEN f.error IS NOT NULL THEN ['unknown', 'The last audit failed: ' || f.error]
+            WHEN h.fresh_seconds = 0 THEN ['unknown', 'It is no longer watched: it has left its catalog, its folder or the config.']
             WHEN h.pending_commits > 0 THEN ['unknown', format('The audit has not caught up: {:,} commits are still to be read.', h.pending_commits)]
             WHEN h.audited_at IS NULL THEN ['unknown', 'The first audit has not finished.']
-            WHEN store.seconds_between(h.audited_at, now()) > 3600
+            WHEN store.seconds_between(h.audited_at, now()) > h.fresh_seconds
                 THEN ['unknown', 'It has not been audited since ' || store.utc(h.audited_at) || '.']
             WHEN i.stall IS NOT NULL THEN ['stalled', i.stall]
             WHEN i.changed IS NOT NULL THEN ['late data', i.changed]

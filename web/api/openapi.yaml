@@ -78,7 +78,7 @@ paths:
         "200": {$ref: "#/components/responses/Text"}
   /readyz:
     get:
-      summary: Answers 200 once the database is open and the tables have been listed.
+      summary: Answers 200 once the database is open and tables have been listed.
       responses:
         "200": {$ref: "#/components/responses/Text"}
         "503": {$ref: "#/components/responses/Error"}

@@ -7,7 +7,9 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -72,6 +74,11 @@ func Type(p storage.Properties) (string, error) {
 	}
 	if uri == "" && kind != "glue" {
 		return "", fmt.Errorf("a %s catalog needs a uri", kind)
+	}
+	// A parser's own error would repeat part of the password.
+	if parsed, err := url.Parse(uri); strings.Contains(uri, "@") && !strings.HasPrefix(uri, "sqlite") &&
+		(err != nil || parsed.User == nil || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@")) {
+		return "", errors.New("its uri cannot be parsed: in a password, write / as %2F, ? as %3F, # as %23 and % as %25")
 	}
 	return kind, nil
 }

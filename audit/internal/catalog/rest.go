@@ -55,7 +55,7 @@ var errTaken = errors.New("answer taken")
 
 func connectREST(ctx context.Context, name string, p storage.Properties) (backend, error) {
 	c := &restCatalog{own: p, transport: http.DefaultTransport.(*http.Transport).Clone()}
-	c.transport.MaxIdleConnsPerHost = 8
+	c.transport.MaxIdleConnsPerHost, c.transport.ResponseHeaderTimeout = 8, callTimeout/2
 	options, err := c.options(ctx)
 	if err != nil {
 		return nil, permanent(err)

@@ -52,7 +52,7 @@ func dataSource(uri string) (driver, source string, _ error) {
 	case "postgresql", "postgres":
 		return "pgx", "postgres://" + rest, nil
 	case "sqlite":
-		path := strings.TrimPrefix(rest, "/")
+		path, _, _ := strings.Cut(strings.TrimPrefix(rest, "/"), "?")
 		_, err := os.Stat(path)
 		return "sqlite", "file:" + (&url.URL{Path: path}).EscapedPath() + "?mode=ro&_pragma=busy_timeout(10000)", err
 	case "mysql", "mariadb":

@@ -28,6 +28,7 @@ type History struct {
 	Position       JSON[Position]
 	PendingCommits int
 	AuditedAt      chrono.Instant
+	FreshSeconds   sql.NullInt64
 
 	// From its verdicts.
 	JudgeAgainAt chrono.Instant
@@ -98,5 +99,5 @@ func (s *Store) saveHistory(ctx context.Context, h *History) error {
 		sql.Named("id", h.ID), sql.Named("identity", h.Identity), sql.Named("branch", h.Branch), sql.Named("name", h.Name),
 		sql.Named("target", h.Target), sql.Named("flags", h.Flags.String()), sql.Named("choices", h.Choices.String()),
 		sql.Named("notices", notices.String()), sql.Named("position", h.Position.String()),
-		sql.Named("pending", h.PendingCommits), sql.Named("audited_at", h.AuditedAt))
+		sql.Named("pending", h.PendingCommits), sql.Named("audited_at", h.AuditedAt), sql.Named("fresh_seconds", h.FreshSeconds))
 }

@@ -16,7 +16,7 @@ const idleRunsKept = 24 * time.Hour
 // Run is one audit of one table.
 type Run struct {
 	StartedAt, AsOf                 chrono.Instant
-	Duration                        time.Duration
+	Duration, FreshFor              time.Duration
 	Commits, Files, Requests, Bytes int64
 }
 
@@ -33,7 +33,14 @@ func (s *Store) SaveRun(ctx context.Context, h *History, run Run, failure error)
 			return err
 		}
 		return queries.Exec(ctx, s.writer, name, sql.Named("id", h.ID), sql.Named("started_at", run.StartedAt),
-			sql.Named("as_of", run.AsOf), sql.Named("caught_up", h.PendingCommits == 0), sql.Named("error", message))
+			sql.Named("as_of", run.AsOf), sql.Named("fresh_seconds", int64(run.FreshFor.Seconds())), sql.Named("caught_up", h.PendingCommits == 0), sql.Named("error", message))
+	})
+}
+
+// Unwatch marks the tables at a target as no longer watched.
+func (s *Store) Unwatch(ctx context.Context, target string, now chrono.Instant) error {
+	return s.write(ctx, func(ctx context.Context) error {
+		return queries.Exec(ctx, s.writer, "store/unwatch", sql.Named("target", target), sql.Named("now", now))
 	})
 }
 

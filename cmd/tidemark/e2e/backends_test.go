@@ -210,13 +210,15 @@ func (s suite) wrongCredentials(t *testing.T) {
 		"uri: '" + newProxy(t, restAddress, false, new(guard).catalog("")).URL + "', credential: 'tidemark:wrong-s3cr3t'": "the login was refused",
 		"uri: '" + demanding(t, "another").URL + "', token: wrong-s3cr3t":                                                 "permission is missing",
 		"uri: 'postgresql://user:wrong-s3cr3t@" + closed + "/db'":                                                         "connect",
-		"uri: 'postgresql://user:wrong-s3cr3t@127.0.0.1:port/db'":                                                         "parse",
+		"uri: 'postgresql://user:s3cr3t/more@127.0.0.1/db'":                                                               "cannot be parsed",
 	} {
 		require.NoError(t, os.WriteFile(w.folder+"/tidemark.yaml", []byte(catalogConfig(properties)), 0o600))
 		_, stderr, err := w.try("audit", "prod.sales.orders")
 		require.Error(t, err)
 		require.Contains(t, stderr, want)
-		require.Contains(t, w.sql("SELECT state, state_reason FROM tables"), want)
+		if want != "cannot be parsed" { // that config does not load
+			require.Contains(t, w.run("sql", "--config", os.DevNull, "SELECT state, state_reason FROM tables"), want)
+		}
 	}
 	w.expectNoSecret()
 }
@@ -224,7 +226,7 @@ func (s suite) wrongCredentials(t *testing.T) {
 // expectNoSecret looks through all that was printed, all errors on record, and some files.
 func (w *workplace) expectNoSecret(files ...string) {
 	if len(files) == 0 {
-		w.run("sql", "FROM audit_runs")
+		w.run("sql", "--config", os.DevNull, "FROM audit_runs")
 		files = []string{"tidemark.duckdb"}
 	}
 	require.NotContains(w.t, w.said, "s3cr3t")
