@@ -270,6 +270,7 @@ func TestAPropertyThatLooksUnchangedMayHaveMovedInFilesThatAreGone(t *testing.T)
 	s.append("11:20", "", "10:20")
 	s.audit()
 	s.expect("SELECT exact FROM commits ORDER BY commit_number", "true", "false")
+	s.expect("SELECT finalized_at, inexact_reason[:15] FROM partitions", "NULL it may be final")
 }
 
 func TestASuccessorIsFoundAmongTheFilesOfTheTableThatWasDropped(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -108,4 +109,15 @@ func TestADroppedColumnIsTheTablesFaultAndGoesOnRecord(t *testing.T) {
 	_, err := s.try(s.table.Folder)
 	require.ErrorContains(t, err, "a column of by (region) was dropped")
 	s.expect("SELECT kind FROM incidents", "audit_failure")
+}
+
+func TestMetadataFilesNamedOnlyByUUIDsGoByTheirTime(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	for _, name := range []string{"99999999", "aaaaaaaa", "11111111"} {
+		require.NoError(t, os.Rename(s.table.MetadataFile(), s.table.Folder+"/metadata/"+name+"-0000-4000-8000-000000000000.metadata.json"))
+		s.append(s.now.Add(time.Hour).Time().Format("15:04"), "", "00:01")
+	}
+	require.NoError(t, os.Remove(s.table.MetadataFile()))
+	require.NoError(t, os.WriteFile(s.table.Folder+"/metadata/version-hint.text", []byte("aaaaaaaa-0000-4000-8000-000000000000"), 0o600))
+	require.EqualValues(t, 2, s.audit().Commits)
 }

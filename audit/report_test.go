@@ -94,5 +94,6 @@ func TestAWeekThatNoAuditSawIsNotCertified(t *testing.T) {
 	require.Equal(t, []string{"0|true|Still open from before the week: watermark_stall."}, s.report("2026-W51", time.UTC, export.Tables, "arrived_rows audited_completely notes"))
 
 	s.audit("since=1d", "reread")
+	s.expect("SELECT commits, exact FROM tables", "0 false")
 	require.Equal(t, []string{"|false"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows audited_completely"))
 }

@@ -63,7 +63,7 @@ func hangup(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(ts.BackgroundCmds()[0].Process.Signal(syscall.SIGHUP))
 }
 
-// get PATH PATTERN waits until the server's answer to a path matches, and prints it.
+// get PATH PATTERN waits until the server's answer to a path matches, and prints it. $SITE is then its URL.
 func get(ts *testscript.TestScript, _ bool, args []string) {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		served, _ := os.ReadFile(ts.MkAbs("served"))
@@ -71,6 +71,7 @@ func get(ts *testscript.TestScript, _ bool, args []string) {
 		if site == nil {
 			continue
 		}
+		ts.Setenv("SITE", string(site))
 		response, err := http.Get(string(site) + args[0]) //nolint:noctx // the deadline bounds it
 		ts.Check(err)
 		body, err := io.ReadAll(response.Body)

@@ -49,7 +49,12 @@ SELECT
     CASE WHEN $has_amount THEN t.backfill_net_amount END::DECIMAL(38, 12) AS backfill_net_amount,
     t.last_changed_at,
     coalesce(r.late_records, 0)::BIGINT AS late_records,
-    nullif(concat_ws('; ', doubts.doubt, 'it may have been final earlier, as ' || step.doubt), '') AS doubt
+    nullif(concat_ws(
+        '; ',
+        doubts.doubt,
+        'it may have been final earlier, as ' || step.doubt,
+        CASE WHEN step.stepped_at IS NULL AND t.window_end <= $now THEN 'it may be final, as ' || nullif($doubt::VARCHAR, '') END
+    ), '') AS doubt
 FROM totals AS t
 ASOF LEFT JOIN staged_steps AS step ON t.window_end <= step.final_through
 LEFT JOIN doubts USING (window_start)

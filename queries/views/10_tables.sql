@@ -16,6 +16,11 @@ judged AS (
         *,
         store.setting(h.settings, 'watermark') AS watermark_source,
         nullif(store.setting(h.settings, 'event-time'), '') AS event_time_column,
+        CASE
+            WHEN v.commits IS NULL OR h.pending_commits > 0 THEN 'the audit has not caught up'
+            WHEN v.commits = 0 AND store.setting(h.settings, 'since') <> '' THEN 'no commit has come since the start that was set, and older ones are not read'
+            ELSE v.doubt
+        END AS inexact_reason,
         -- The first that holds. Nothing that is unknown may reach healthy or quiet.
         CASE
             WHEN h.retired THEN ['unknown', 'Another table has taken its name, and it is no longer audited.']
@@ -72,8 +77,8 @@ SELECT
     last_commit_at,
     last_rows_at,
     audited_at,
-    commits IS NOT NULL AND pending_commits = 0 AND doubt IS NULL AS exact,
-    CASE WHEN commits IS NULL OR pending_commits > 0 THEN 'the audit has not caught up' ELSE doubt END AS inexact_reason,
+    inexact_reason IS NULL AS exact,
+    inexact_reason,
     notices || coalesce(hints, []) AS notices,
     identity AS table_uuid,
     coalesce(nullif(position ->> 'folder', ''), target) AS location,

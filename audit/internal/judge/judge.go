@@ -93,6 +93,7 @@ type Judgement struct {
 	Reversals []Reversal
 
 	Watermark, FinalThrough chrono.Instant
+	Doubt                   string // why they may be later than they seem
 
 	// Again is when the judgement will change even if the table does not.
 	Again chrono.Instant

@@ -22,7 +22,6 @@ type timeline struct {
 	lineage []*facts.Header
 	index   int // of the commit being replayed
 
-	doubt               string         // why the watermark may be higher than it seems
 	ceiling             chrono.Instant // how high rows that were not read may have taken a derived one
 	regression, invalid int            // the open incident of that kind, or -1
 }
@@ -39,14 +38,14 @@ func replay(record *Record, head int64, policy *Policy) *timeline {
 		v := &t.Verdicts[i]
 		*v = Verdict{Commit: c, FinalThrough: policy.FinalThrough(t.Watermark), Backfill: policy.Backfills.marks(c), Published: chrono.None}
 		if c.AfterUnread && i == 0 {
-			t.doubt = doubtFirst
+			t.Doubt = doubtFirst
 		} else if c.AfterUnread && policy.Source.Kind != watermark.Property {
-			t.doubt = doubtGap
+			t.Doubt = doubtGap
 		}
-		switch v.Doubt = t.doubt; policy.Source.Kind {
+		switch v.Doubt = t.Doubt; policy.Source.Kind {
 		case watermark.Clock:
 			// A row that arrives at the very moment of finality is on time.
-			v.FinalThrough, v.Doubt = policy.FinalThrough(c.ArrivedAt)-1, ""
+			v.FinalThrough, v.Doubt, t.Doubt = policy.FinalThrough(c.ArrivedAt)-1, "", ""
 			t.Watermark = max(t.Watermark, c.ArrivedAt)
 		case watermark.Derived:
 			t.derive(c)
@@ -65,7 +64,7 @@ func replay(record *Record, head int64, policy *Policy) *timeline {
 
 func (t *timeline) derive(c *facts.Header) {
 	if !c.NewestExact {
-		t.doubt = doubtDerived
+		t.Doubt = doubtDerived
 	}
 	if !c.NewestExact || c.AfterUnread {
 		t.ceiling = max(t.ceiling, c.ArrivedAt)
@@ -74,13 +73,13 @@ func (t *timeline) derive(c *facts.Header) {
 		t.raise(c.Newest, c.ArrivedAt)
 	}
 	if t.Watermark >= t.ceiling {
-		t.doubt = ""
+		t.Doubt = ""
 	}
 }
 
 func (t *timeline) raise(mark, at chrono.Instant) {
 	t.Watermark = mark
-	t.Steps = append(t.Steps, Step{At: at, Watermark: mark, FinalThrough: t.policy.FinalThrough(mark), Doubt: t.doubt, commit: t.index})
+	t.Steps = append(t.Steps, Step{At: at, Watermark: mark, FinalThrough: t.policy.FinalThrough(mark), Doubt: t.Doubt, commit: t.index})
 }
 
 // publish takes in a published value, and returns it if it is one.
@@ -101,7 +100,7 @@ func (t *timeline) publish(text string, at chrono.Instant) chrono.Instant {
 	if t.close(&t.regression, at); value > t.Watermark {
 		t.raise(value, at)
 	}
-	t.doubt = ""
+	t.Doubt = ""
 	return value
 }
 
@@ -112,7 +111,7 @@ func (t *timeline) read(v *Verdict, p *placed) {
 	}
 	take := func(r facts.Reading) chrono.Instant {
 		if r.BlindSince.Known() && t.index > 0 {
-			t.doubt = doubtProperty
+			t.Doubt = doubtProperty
 		}
 		if t.index == 0 {
 			r.At = max(r.At, v.Commit.ArrivedAt)

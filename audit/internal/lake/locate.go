@@ -24,7 +24,10 @@ type Table struct {
 	Files  *Files
 }
 
-var metadataVersion = regexp.MustCompile(`^v?(\d+)[-.]`)
+var (
+	metadataVersion = regexp.MustCompile(`^v?(\d+)[-.]`)
+	bareUUID        = regexp.MustCompile(`^\w{8}(-\w{4}){3}-\w{12}\.`) // whose first part can be all digits
+)
 
 // IsMetadataFile reports whether an address is spelled like a metadata file.
 func IsMetadataFile(address string) bool {
@@ -49,7 +52,7 @@ func FolderOf(target string) string {
 // Version returns the number in a metadata file's name, or -1.
 func Version(address string) int64 {
 	_, name := Split(address)
-	if m := metadataVersion.FindStringSubmatch(name); m != nil {
+	if m := metadataVersion.FindStringSubmatch(name); m != nil && !bareUUID.MatchString(name) {
 		if n, err := strconv.ParseInt(m[1], 10, 64); err == nil {
 			return n
 		}
@@ -85,7 +88,7 @@ func (p Pointer) Open(ctx context.Context, reader *storage.Reader) (*Table, erro
 		} else if err != nil {
 			return nil, err
 		}
-		sameHistory := t != nil && m.Identity() == t.Identity() && Version(file) != Version(t.File)
+		sameHistory := t != nil && m.Identity() == t.Identity() && Version(file) >= 0 && Version(file) != Version(t.File)
 		if t == nil || (!sameHistory && m.UpdatedMs > t.UpdatedMs) {
 			t = &Table{Metadata: m, File: file}
 		}
@@ -121,9 +124,9 @@ var ErrNoTable = errors.New("is not an Iceberg table: it has no metadata/*.metad
 // newestMetadata lists the files that may be current, highest version first.
 // version-hint.text is often stale, so it only settles ties. A table that was
 // made again in the same folder starts its versions anew, so every version at
-// which a run of them ends may be the one.
+// which a run of them ends may be the one, and so may any file without a number.
 func newestMetadata(ctx context.Context, reader *storage.Reader, folder string) (Pointer, error) {
-	const maxRuns = 8
+	const maxRuns, maxUnnumbered = 8, 200
 	entries, err := reader.List(ctx, folder+"/metadata")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Pointer{}, err
@@ -134,12 +137,12 @@ func newestMetadata(ctx context.Context, reader *storage.Reader, folder string) 
 			byVersion[Version(e.Name)] = append(byVersion[Version(e.Name)], folder+"/metadata/"+e.Name)
 		}
 	}
-	ends := slices.DeleteFunc(slices.Sorted(maps.Keys(byVersion)), func(v int64) bool { return len(byVersion[v]) <= len(byVersion[v+1]) })
+	ends := slices.DeleteFunc(slices.Sorted(maps.Keys(byVersion)), func(v int64) bool { return v >= 0 && len(byVersion[v]) <= len(byVersion[v+1]) })
 	if len(ends) == 0 {
 		return Pointer{}, fmt.Errorf("%s %w", folder, ErrNoTable)
 	}
 	files := byVersion[ends[len(ends)-1]]
-	if len(files) > 1 {
+	if len(files) > maxUnnumbered || (len(files) > 1 && Version(files[0]) >= 0) {
 		hint, _ := reader.ReadAll(ctx, folder+"/metadata/version-hint.text")
 		stem := folder + "/metadata/" + cmp.Or(strings.TrimSpace(string(hint)), "/")
 		if i := slices.IndexFunc(files, func(f string) bool { return f == stem || f == stem+".metadata.json" }); i >= 0 {

@@ -29,7 +29,7 @@ func (s *Store) judge(ctx context.Context, id int32, u *Update) error {
 		sql.Named("id", id), sql.Named("now", u.Now), sql.Named("again", again),
 		sql.Named("has_event_time", plan.EventTime != nil), sql.Named("has_amount", plan.EventTime != nil && plan.Amount != nil),
 		sql.Named("watermark", j.Watermark), sql.Named("final_through", firstOpen.Start), sql.Named("clock_grace_us", clockGrace),
-		sql.Named("max_late_share", u.Policy.Judge.MaxLateShare),
+		sql.Named("doubt", j.Doubt), sql.Named("max_late_share", u.Policy.Judge.MaxLateShare),
 	}
 	for _, name := range []string{"commits", "partitions", "rollbacks", "incidents", "table"} {
 		if name == "rollbacks" && len(j.Reversals) == 0 {
