@@ -97,7 +97,7 @@ func run(ctx context.Context, db *sql.DB, relation string, args Args, vet func(*
 		}
 		r.Columns, values[i] = append(r.Columns, c), values[i]+"::VARCHAR"
 	}
-	r.rows, err = conn.QueryContext(ctx, "SELECT "+strings.Join(values, ", ")+" FROM "+relation, args.list()...) //nolint:gosec // only column numbers and embedded files are glued in
+	r.rows, err = conn.QueryContext(ctx, "SELECT "+strings.Join(values, ", ")+" FROM "+relation, args.list()...) //nolint:gosec,rowserrcheck // only column numbers and embedded files are glued in; Each checks
 	return r, err
 }
 

@@ -44,7 +44,7 @@ defaults:
 }
 
 func TestFaultsGetTheirLine(t *testing.T) {
-	for text, want := range map[string]string{
+	for text, want := range map[string]string{ //nolint:gosec // the password is a made-up one
 		"defaults:\n  grase: 1h":                           `tidemark.yaml:2: unknown key "grase": did you mean grace?`,
 		"defaults:\n\n  grace: soon":                       `tidemark.yaml:3: grace: "soon" is not a duration`,
 		"defaults:\n  name: x":                             `tidemark.yaml:2: unknown key "name"`,

@@ -84,11 +84,11 @@ func TestTablesThatHangDoNotHoldUpTheOthers(t *testing.T) {
 	}
 	sound := audit.Target{Address: sim.Create(t.TempDir(), 0, sim.Options{}).Folder, Name: "sound"}
 
-	list := func(context.Context) ([]audit.Target, error) {
+	list := func(ctx context.Context) ([]audit.Target, error) {
 		if hanging.Load() < 4 { // every slot is taken before the sound table appears
-			return targets, nil
+			return targets, ctx.Err()
 		}
-		return append(targets, sound), nil
+		return append(targets, sound), ctx.Err()
 	}
 	s := New(auditor, slog.New(slog.DiscardHandler), func() Plan { return Plan{Sources: []audit.Source{{List: list}}, Interval: 10 * time.Millisecond} })
 	s.quick.patience = 200 * time.Millisecond
