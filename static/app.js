@@ -49,7 +49,6 @@ function draw(box) {
   y.splitLine = { lineStyle: { color: token("--line") } };
   y.axisLabel.formatter = units[box.dataset.unit ?? "rows"];
   if (y.type === "log") y.startValue = y.min;
-  option.series[0].barMinHeight = 3;
   Object.assign(option.tooltip, { formatter: tooltip, confine: true, backgroundColor: token("--panel"), borderColor: token("--line") });
   Object.assign(option, { animation: false, useUTC: true, textStyle: { fontFamily: token("--font") } });
 

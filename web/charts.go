@@ -141,9 +141,9 @@ func completenessChart(t subject, partitions []queries.Partition) chart {
 		}
 		bar := opts.BarData{Name: tip, Value: lacked}
 		if lacked == 0 && doubt == 0 {
-			bar.ItemStyle = &opts.ItemStyle{Color: good}
-		} else if lacked == 0 {
-			bar.ItemStyle = &opts.ItemStyle{Color: grey}
+			bar.Value, bar.ItemStyle = bottom/60, &opts.ItemStyle{Color: good} // a tick, so that it differs from no partition
+		} else if lacked > 0 {
+			bar.Value = max(lacked, bottom/60)
 		}
 		missing, unknown = append(missing, bar), append(unknown, opts.BarData{Value: doubt})
 		labels, links = append(labels, p.WindowStart.Time().In(t.zone).Format("Jan 2 15:04")), append(links, partitionURL(t.Name, p.WindowStart))
