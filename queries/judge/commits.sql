@@ -5,7 +5,7 @@ SELECT
     c.*,
     v.arrived_at,
     v.snapshot_id,
-    store.was_final(c.window_end, v.final_through) AND NOT v.backfill AS late,
+    store.is_late(c.window_end, v.final_through, v.backfill) AS late,
     store.was_final(c.window_end, v.final_through) AND v.backfill AS backfilled
 FROM store.changes AS c
 JOIN staged_verdicts AS v USING (seq)
@@ -15,7 +15,7 @@ CREATE OR REPLACE TEMP TABLE judged_records AS
 SELECT seq, r.window_start, count(*) AS late_records
 FROM store.records AS r
 JOIN staged_verdicts AS v USING (seq)
-WHERE r.history_id = $id AND store.was_final(r.window_end, v.final_through) AND NOT v.backfill
+WHERE r.history_id = $id AND store.is_late(r.window_end, v.final_through, v.backfill)
 GROUP BY seq, r.window_start;
 
 CREATE OR REPLACE TEMP TABLE fresh AS

@@ -27,9 +27,9 @@ totals AS (
         count(doubt) AS doubted,
         arg_max(doubt, seq) AS last_doubt,
         max(arrived_at) FILTER (doubt IS NOT NULL) AS last_doubt_at,
-        -- An initial load is by far the first commit's rows, and reaches far back.
+        -- The first commit with rows, which may be an initial load.
         arg_min(snapshot_id, seq) FILTER (arrived_rows > 0) AS first_snapshot,
-        arg_min(NOT backfill AND arrived_rows > 0, seq) FILTER (arrived_rows > 0) AS first_counts,
+        arg_min(NOT backfill, seq) FILTER (arrived_rows > 0) AS first_counts,
         min(seq) FILTER (arrived_rows > 0) AS first_seq
     FROM live
 ),

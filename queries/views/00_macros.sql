@@ -14,9 +14,12 @@ CREATE OR REPLACE MACRO store.seconds_between(earlier, later) AS (epoch_us(later
 
 CREATE OR REPLACE MACRO store.utc(t) AS strftime(t AT TIME ZONE 'UTC', '%Y-%m-%d %H:%M UTC');
 
--- The definition of late: what a commit does to a partition that was already
--- final before it. judge.Verdict says how final_through comes about.
+-- judge.Verdict says how final_through comes about.
 CREATE OR REPLACE MACRO store.was_final(window_end, final_through) AS coalesce(window_end <= final_through, false);
+
+-- The definition of late: what a commit does to a partition that was already
+-- final before it, unless the commit is a backfill.
+CREATE OR REPLACE MACRO store.is_late(window_end, final_through, backfill) AS store.was_final(window_end, final_through) AND NOT backfill;
 
 CREATE OR REPLACE MACRO store.first_few(items) AS
     array_to_string(items[:24], ', ') || if(len(items) > 24, format(' and {:,} more', len(items) - 24), '');

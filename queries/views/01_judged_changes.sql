@@ -2,7 +2,7 @@
 CREATE OR REPLACE VIEW store.judged_changes AS
 SELECT
     c.*,
-    store.was_final(c.window_end, v.final_through) AND NOT v.backfill AS late,
+    store.is_late(c.window_end, v.final_through, v.backfill) AS late,
     store.was_final(c.window_end, v.final_through) AND v.backfill AS backfilled
 FROM store.changes AS c
 JOIN store.commit_verdicts AS v USING (history_id, seq);

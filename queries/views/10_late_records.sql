@@ -14,4 +14,4 @@ FROM store.records AS r
 JOIN store.commit_verdicts AS v USING (history_id, seq)
 JOIN store.commits AS c USING (history_id, seq)
 JOIN store.histories AS h USING (history_id)
-WHERE store.was_final(r.window_end, v.final_through) AND NOT v.backfill;
+WHERE store.is_late(r.window_end, v.final_through, v.backfill);

@@ -63,7 +63,7 @@ type Verdict struct {
 
 	// FinalThrough is how far the table was final before the commit. What the
 	// commit does to a partition that ends by then is late, unless the commit is
-	// a Backfill. The view store.judged_changes applies the same test in SQL.
+	// a Backfill. The macro store.is_late is the same test in SQL.
 	FinalThrough chrono.Instant
 	Backfill     bool
 
