@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"strings"
 	"time"
@@ -168,8 +167,7 @@ func (r *run) upToDate() bool {
 func (r *run) nextHistory() *store.History {
 	h := *r.history
 	h.Identity, h.Target, h.Retired = r.table.Identity(), r.home(), false
-	h.Flags.V = settings.Values{}
-	maps.Copy(h.Flags.V, r.target.Given.Flags)
+	h.Flags.V = r.target.Given.Flags.With()
 	h.Choices.V, h.Notices.V = r.policy.Choices, append([]string{}, r.policy.Notices...)
 	_, h.Position.V.MetadataFile = lake.Split(r.table.File)
 	h.Position.V.Folder, h.Position.V.Stamp = r.table.Folder, r.stamp()

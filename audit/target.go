@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"maps"
 	"strings"
 
 	"github.com/tidemark-audit/tidemark/audit/internal/catalog"
@@ -56,9 +55,7 @@ func (a *Auditor) Remembered(ctx context.Context, l *Lake, given settings.Values
 			continue
 		}
 		t := l.at(h.Target)
-		t.Name, t.Given.Flags = strings.TrimSuffix(h.Name, "@"+h.Branch), settings.Values{}
-		maps.Copy(t.Given.Flags, h.Flags.V)
-		maps.Copy(t.Given.Flags, given)
+		t.Name, t.Given.Flags = strings.TrimSuffix(h.Name, "@"+h.Branch), h.Flags.V.With(given)
 		targets = append(targets, t)
 	}
 	return targets, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -56,6 +55,10 @@ func (s *Service) Audit(ctx context.Context, r AuditRequest, each func(Outcome))
 	if len(targets) == 0 {
 		return UsageError{errors.New("there is nothing to audit: give the folder or URL of an Iceberg table, or run \"tidemark init\"")}
 	}
+	var unmatched error
+	if len(r.Targets) == 0 {
+		unmatched = s.Config().Unmatched(targets)
+	}
 	for i, t := range targets {
 		options := audit.Options{Reread: r.Reread, Budget: cmp.Or(r.Budget, s.Config().Budget), Interval: s.Config().Interval}
 		if r.Progress != nil {
@@ -71,8 +74,8 @@ func (s *Service) Audit(ctx context.Context, r AuditRequest, each func(Outcome))
 		} else if err != nil {
 			outcome.Error = err.Error()
 		}
-		if unmatched := s.Config().Unmatched; i == len(targets)-1 && len(r.Targets) == 0 && unmatched(targets) != nil {
-			outcome.Warnings = append(outcome.Warnings, unmatched(targets).Error())
+		if unmatched != nil && i == len(targets)-1 {
+			outcome.Warnings = append(outcome.Warnings, unmatched.Error())
 		}
 		each(outcome)
 	}
@@ -137,13 +140,11 @@ func (s *Service) targets(ctx context.Context, r AuditRequest) ([]audit.Target, 
 		targets = append(targets, found...)
 	}
 	for i, t := range targets {
-		flags := settings.Values{}
+		var servers settings.Values
 		if k := slices.IndexFunc(watched, func(w audit.Target) bool { return w.Address == t.Address }); k >= 0 {
-			maps.Copy(flags, watched[k].Given.Flags)
+			servers = watched[k].Given.Flags
 		}
-		maps.Copy(flags, t.Given.Flags)
-		maps.Copy(flags, r.Settings)
-		targets[i].Given.Flags = flags
+		targets[i].Given.Flags = servers.With(t.Given.Flags, r.Settings)
 	}
 	return targets, nil
 }

@@ -5,6 +5,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,6 +52,15 @@ const maxSplits = 3
 
 // Values holds settings as they were written. An empty value asks for the default.
 type Values map[Key]string
+
+// With returns a copy of v, never nil, with others laid over it.
+func (v Values) With(others ...Values) Values {
+	merged := Values{}
+	for _, layer := range append([]Values{v}, others...) {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
 
 // Given is a table's settings from each place that the user writes them in.
 // Flags beat Entry, which beats the table's properties, which beat Defaults.
