@@ -6,7 +6,7 @@ SERVERS ?= $(HOME)/.cache/tidemark-e2e
 # No test may probe a cloud's metadata address.
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: build demo test e2e lint generate check-generated
+.PHONY: build demo test e2e bench-pages lint vendor generate check-generated
 
 build:
 	go build -ldflags='-s -w' -o bin/tidemark ./cmd/tidemark
@@ -19,7 +19,10 @@ test:
 
 e2e: build
 	.ci/install-servers $(SERVERS)
-	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e -count=1 -v ./cmd/tidemark/e2e
+	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e -count=1 -timeout 20m -v ./cmd/tidemark/e2e
+
+bench-pages:
+	go test ./web -run '^$$' -bench Pages -benchtime 20x -timeout 30m
 
 lint: bin/golangci-lint bin/node_modules
 	bin/node_modules/.bin/tsc -p static
@@ -29,9 +32,13 @@ lint: bin/golangci-lint bin/node_modules
 bin/golangci-lint: Makefile
 	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)
 
-bin/node_modules: Makefile
-	npm install --silent --no-audit --no-fund --no-save --prefix bin typescript@5.9.3 echarts@5.6.0
+bin/node_modules: static/vendor/package.json
+	mkdir -p bin && cp $< bin/
+	npm install --silent --no-audit --no-fund --no-package-lock --prefix bin
 	touch $@
+
+vendor: bin/node_modules
+	static/vendor/update
 
 generate:
 	go tool templ fmt web

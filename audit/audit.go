@@ -8,6 +8,7 @@ package audit
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"sync"
 	"time"
 
@@ -59,8 +60,15 @@ func (a *Auditor) DB() *sql.DB { return a.store.DB() }
 // Close closes the database.
 func (a *Auditor) Close() error { return a.store.Close() }
 
-// Prune forgets old audit runs that read no commit.
-func (a *Auditor) Prune(ctx context.Context) error { return a.store.PruneRuns(ctx, a.now()) }
+// Tidy forgets old audit runs that read no commit, and keeps the database quick to read.
+func (a *Auditor) Tidy(ctx context.Context) error {
+	return errors.Join(a.store.PruneRuns(ctx, a.now()), a.store.Gather(ctx))
+}
+
+// MarkReported records that the reports of the weeks up to a time have been written.
+func (a *Auditor) MarkReported(ctx context.Context, until chrono.Instant) error {
+	return a.store.MarkReported(ctx, until)
+}
 
 // ForgetUnread takes off the record the tables that could never be read and are not among the targets.
 func (a *Auditor) ForgetUnread(ctx context.Context, targets []Target) error {

@@ -19,7 +19,7 @@ func (d *db) report(week string, zone *time.Location, detail export.Detail, colu
 	parsed, err := chrono.ParseWeek(week, zone, d.now)
 	require.NoError(d.t, err)
 	var out bytes.Buffer
-	require.NoError(d.t, export.Weekly(d.t.Context(), &out, d.DB(), parsed, detail))
+	require.NoError(d.t, export.Weekly(d.t.Context(), &out, d.DB(), parsed, detail, ""))
 	text, hasMark := strings.CutPrefix(out.String(), "\ufeff")
 	require.True(d.t, hasMark)
 	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
@@ -96,4 +96,16 @@ func TestAWeekThatNoAuditSawIsNotCertified(t *testing.T) {
 	s.audit("since=1d", "reread")
 	s.expect("SELECT commits, exact FROM tables", "0 false")
 	require.Equal(t, []string{"|false"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows audited_completely"))
+}
+
+func TestAWeekThatStartsInsideAnHourIsCutThere(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	s.append("-6:29", "-6:00", "-7:00") // India's Monday starts at 18:30 UTC
+	s.append("-6:30", "-6:00", "-7:00", "-7:01")
+	s.append("10:00", "09:00", "-7:00", "-7:01", "09:30", "09:31")
+	s.audit()
+	india, err := chrono.ParseZone("Asia/Kolkata")
+	require.NoError(t, err)
+	require.Equal(t, []string{"1|0"}, s.report("2026-W49", india, export.Tables, "arrived_rows late_rows"))
+	require.Equal(t, []string{"6|4|4"}, s.report("2026-W50", india, export.Tables, "arrived_rows late_rows late_rows_change"))
 }

@@ -3,25 +3,48 @@ package queries
 import (
 	"context"
 	"database/sql"
+	"time"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 )
 
-// Bucket is a bucket of a table's lateness histogram, over all its periods.
-type Bucket struct{ LowerSeconds, Rows int64 }
+// LatenessCell is the rows of one step of arrival time whose lateness lies in one band.
+type LatenessCell struct {
+	At   chrono.Instant
+	Band int // the index of its lower edge
+	Rows int64
 
-// Histogram returns the buckets of a table that have rows, in order.
-func Histogram(ctx context.Context, db DB, table string) ([]Bucket, error) {
-	return All[Bucket](ctx, db, "read/histogram", sql.Named("name", table))
+	Percentiles // of all cells together
 }
 
-// Lag is the watermark lag at a commit.
-type Lag struct {
-	At      chrono.Instant
-	Seconds float64
+// Lateness returns the cells that have rows, oldest first. The edges, in seconds, must be edges of stored buckets.
+func Lateness(ctx context.Context, db DB, scope Scope, step time.Duration, edges []int64) ([]LatenessCell, error) {
+	return All[LatenessCell](ctx, db, "read/lateness", scope.with(sql.Named("step_us", step.Microseconds()), sql.Named("edges", edges))...)
 }
 
-// Lags returns a table's watermark lag over time, in at most that many points, none of its peaks lost.
-func Lags(ctx context.Context, db DB, table string, points int) ([]Lag, error) {
-	return All[Lag](ctx, db, "read/lag", sql.Named("name", table), sql.Named("points", points))
+// Split is a row of the view "lateness_by".
+type Split struct {
+	Column                string
+	Value                 *string
+	Pooled                bool
+	ArrivedRows, LateRows int64
+	Percentiles
+	InexactReason string
+}
+
+// Label names the value for people.
+func (s Split) Label() string {
+	switch {
+	case s.Pooled:
+		return "(lighter values, pooled)"
+	case s.Value == nil:
+		return "(null)"
+	default:
+		return *s.Value
+	}
+}
+
+// Splits returns the values of each --by column that have the most late rows.
+func Splits(ctx context.Context, db DB, scope Scope, limit int) ([]Split, error) {
+	return All[Split](ctx, db, "read/splits", scope.with(sql.Named("limit", limit))...)
 }

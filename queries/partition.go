@@ -9,38 +9,82 @@ import (
 
 // Partition is a row of the view "partitions".
 type Partition struct {
-	WindowStart, WindowEnd, FinalizedAt, LastChangedAt                chrono.Instant
-	ArrivedRows, LateRows, LateRemovedRows, LateRecords, BackfillRows int64
-	LateNetAmount                                                     Amount
-	Completeness                                                      *float64
-	InexactReason                                                     string
+	Table                                               string
+	WindowStart, WindowEnd, FinalizedAt, LastChangedAt  chrono.Instant
+	ArrivedRows, RemovedRows, LateRows, LateRemovedRows int64
+	LateRecords, BackfillRows, BackfillRemovedRows      int64
+	LateAmount, LateRemovedAmount, LateNetAmount        Amount
+	Completeness                                        *float64
+	InexactReason                                       string
 }
 
-func within(table string, starts chrono.Span, limit int) Args {
-	return Args{sql.Named("name", table), sql.Named("from", starts.Start), sql.Named("until", starts.End), sql.Named("limit", limit)}
+// RowsWhenFinal is how many rows it held when it became final, or holds now if it is open.
+func (p Partition) RowsWhenFinal() int64 {
+	return p.ArrivedRows - p.LateRows - p.BackfillRows - (p.RemovedRows - p.LateRemovedRows - p.BackfillRemovedRows)
 }
 
-// Partitions returns the latest partitions of a table among those that start in a span.
-func Partitions(ctx context.Context, db DB, table string, starts chrono.Span, limit int) ([]Partition, error) {
-	return All[Partition](ctx, db, "read/partitions", append(within(table, starts, limit), sql.Named("most_changed", false))...)
+func partitions(ctx context.Context, db DB, tables []string, span chrono.Span, limit int, mostChanged bool) ([]Partition, error) {
+	return All[Partition](ctx, db, "read/partitions",
+		Scope{Span: span}.with(sql.Named("names", tables), sql.Named("limit", limit), sql.Named("most_changed", mostChanged))...)
+}
+
+// Partitions returns, latest first, up to limit partitions of each table that overlap a span.
+func Partitions(ctx context.Context, db DB, tables []string, span chrono.Span, limit int) ([]Partition, error) {
+	return partitions(ctx, db, tables, span, limit, false)
 }
 
 // MostChanged returns the final partitions of a table that changed most.
-func MostChanged(ctx context.Context, db DB, table string, limit int) ([]Partition, error) {
-	return All[Partition](ctx, db, "read/partitions", append(within(table, chrono.Always, limit), sql.Named("most_changed", true))...)
+func MostChanged(ctx context.Context, db DB, table string, span chrono.Span, limit int) ([]Partition, error) {
+	return partitions(ctx, db, []string{table}, span, limit, true)
+}
+
+// Neighbours is the starts of the partitions on either side of one, or None.
+type Neighbours struct{ Before, After chrono.Instant }
+
+// NeighboursOf finds them.
+func NeighboursOf(ctx context.Context, db DB, id int32, start chrono.Instant) (Neighbours, error) {
+	return One[Neighbours](ctx, db, "read/neighbours", sql.Named("id", id), sql.Named("start", start))
+}
+
+// Change is a row of the view "partition_changes".
+type Change struct {
+	CommitNumber, SnapshotID, ArrivedRows, RemovedRows int64
+	ArrivedAt                                          chrono.Instant
+	Operation                                          string
+	NetAmount                                          Amount
+	Late, Backfill                                     bool
+}
+
+// Changes returns what each commit did to a partition, in their order.
+func Changes(ctx context.Context, db DB, id int32, start chrono.Instant) ([]Change, error) {
+	return All[Change](ctx, db, "read/changes", sql.Named("id", id), sql.Named("start", start))
+}
+
+// Travel is the snapshots that show a partition as it was. One that is nil is not on record.
+type Travel struct {
+	WhenFinal, AsOf, Newest *int64
+	AsOfCommit              int64 // the number of AsOf, or -1
+}
+
+// TravelTo finds them for the partition that ends at end, as of a time.
+func TravelTo(ctx context.Context, db DB, id int32, end, at chrono.Instant) (Travel, error) {
+	return One[Travel](ctx, db, "read/travel", sql.Named("id", id), sql.Named("end", end), sql.Named("at", at))
 }
 
 // Record is a row of the view "late_records".
 type Record struct {
-	Key                               string
-	EventTime, ArrivedAt, WindowStart chrono.Instant
-	Amount                            Amount
-	SnapshotID                        int64
-	FilePath                          string
-	FilePosition                      int64
+	Key, FilePath            string
+	EventTime, ArrivedAt     chrono.Instant
+	Amount                   Amount
+	SnapshotID, FilePosition int64
 }
 
-// Records returns the late records of the partitions that start in a span, latest first.
-func Records(ctx context.Context, db DB, table string, starts chrono.Span, offset, limit int) ([]Record, error) {
-	return All[Record](ctx, db, "read/late_records", append(within(table, starts, limit), sql.Named("offset", offset))...)
+// Records returns the late records of a partition, latest first.
+func Records(ctx context.Context, db DB, table string, start chrono.Instant, page Page) ([]Record, error) {
+	return All[Record](ctx, db, "read/late_records", page.with(sql.Named("name", table), sql.Named("start", start))...)
+}
+
+// AllRecords is Records for a download.
+func AllRecords(ctx context.Context, db *sql.DB, table string, start chrono.Instant) (*Result, error) {
+	return Named(ctx, db, "read/partition_records", sql.Named("name", table), sql.Named("start", start))
 }

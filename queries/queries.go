@@ -7,6 +7,8 @@
 //	judge/       from facts and a replay of the watermark to verdicts
 //	catalog/     what is asked of a SQL catalog
 //	read/        what commands, pages and reports show
+//	charts/      what "open as SQL" shows for each chart
+//	examples/    the examples of the SQL page
 package queries
 
 import (

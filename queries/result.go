@@ -58,7 +58,11 @@ type Result struct {
 
 // Named runs the query in a file.
 func Named(ctx context.Context, db *sql.DB, name string, args ...sql.NamedArg) (*Result, error) {
-	return run(ctx, db, "("+strings.TrimSuffix(strings.TrimSpace(Text(name)), ";")+")", args, nil)
+	return run(ctx, db, subquery(name), args, nil)
+}
+
+func subquery(name string) string {
+	return "(" + strings.TrimSuffix(strings.TrimSpace(Text(name)), ";") + ")\n"
 }
 
 // run selects all columns of a relation as text, in a read-only transaction.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"time"
 
 	"github.com/shopspring/decimal"
 
@@ -44,6 +43,8 @@ const (
 
 // Table is a row of the view "tables".
 type Table struct {
+	ID int32 // of its history
+
 	Name, Owner, State, StateReason string
 
 	WatermarkSource         string
@@ -64,6 +65,14 @@ type Table struct {
 	Notices       Strings
 	Location      string
 	Retired       bool
+
+	PendingCommits int64 // seen, but not read yet
+	Failing        bool  // its last audit failed
+}
+
+// Reading reports whether an audit is on its way through the table's commits.
+func (t Table) Reading() bool {
+	return !t.Retired && !t.Failing && (t.PendingCommits > 0 || !t.AuditedAt.Known())
 }
 
 // Percentiles is the usual three of a lateness.
@@ -86,71 +95,27 @@ func TableNamed(ctx context.Context, db DB, name string) (Table, error) {
 	return One[Table](ctx, db, "read/tables", sql.Named("name", name))
 }
 
-// Setting is a row of the view "table_settings".
-type Setting struct{ Setting, Value, Origin string }
+// Owners returns the owners of all tables, in order.
+func Owners(ctx context.Context, db DB) ([]string, error) { return All[string](ctx, db, "read/owners") }
 
-// Settings is what is in force for a table.
-type Settings []Setting
-
-// Of returns one setting; it has no Origin if it is not set.
-func (s Settings) Of(key string) Setting {
-	for _, setting := range s {
-		if setting.Setting == key {
-			return setting
-		}
-	}
-	return Setting{Setting: key}
+// Recorded returns the arrival times of the oldest and the newest commit of any table, or None.
+func Recorded(ctx context.Context, db DB) (chrono.Span, error) {
+	return One[chrono.Span](ctx, db, "read/recorded")
 }
 
-// Zone returns the zone of the table's windows.
-func (s Settings) Zone() *time.Location {
-	if zone, err := chrono.ParseZone(s.Of("timezone").Value); err == nil {
-		return zone
-	}
-	return time.UTC
+// Scope is the commits of a table that arrived in a span. An ID of 0 means all tables, where a reader allows that.
+type Scope struct {
+	ID int32
+	chrono.Span
 }
 
-// SettingsOf returns the settings of a table.
-func SettingsOf(ctx context.Context, db DB, table string) (Settings, error) {
-	return All[Setting](ctx, db, "read/settings", sql.Named("name", table))
+func (s Scope) with(more ...sql.NamedArg) Args {
+	return append(Args{sql.Named("id", s.ID), sql.Named("from", s.Start), sql.Named("until", s.End)}, more...)
 }
 
-// Split is a row of the view "lateness_by".
-type Split struct {
-	Column                string
-	Value                 *string
-	Pooled                bool
-	ArrivedRows, LateRows int64
-	Percentiles
-	InexactReason string
-}
+// Page is a part of a list.
+type Page struct{ Offset, Limit int }
 
-// Label names the value for people.
-func (s Split) Label() string {
-	switch {
-	case s.Pooled:
-		return "(lighter values, pooled)"
-	case s.Value == nil:
-		return "(null)"
-	default:
-		return *s.Value
-	}
-}
-
-// Splits returns the values of each --by column that have the most late rows.
-func Splits(ctx context.Context, db DB, table string, limit int) ([]Split, error) {
-	return All[Split](ctx, db, "read/splits", sql.Named("name", table), sql.Named("limit", limit))
-}
-
-// Incident is a row of the view "incidents".
-type Incident struct {
-	Kind                            string
-	SnapshotID                      *int64
-	WindowStart, StartedAt, EndedAt chrono.Instant
-	Detail                          string
-}
-
-// Incidents returns a table's open incidents, and then its latest.
-func Incidents(ctx context.Context, db DB, table string, limit int) ([]Incident, error) {
-	return All[Incident](ctx, db, "read/incidents", sql.Named("name", table), sql.Named("limit", limit))
+func (p Page) with(more ...sql.NamedArg) Args {
+	return append(Args{sql.Named("offset", p.Offset), sql.Named("limit", p.Limit)}, more...)
 }

@@ -6,5 +6,5 @@ import "embed"
 
 // Files holds the assets.
 //
-//go:embed app.css app.js icon.svg vendor/echarts
+//go:embed css js icon.svg vendor/echarts vendor/idiomorph vendor/codemirror/codemirror.js vendor/codemirror/LICENSES
 var Files embed.FS

@@ -11,6 +11,7 @@ import (
 )
 
 // assetVersion changes with any asset, so that browsers can keep them for good.
+// It is part of the path, where the modules that a script imports share it.
 var assetVersion = sync.OnceValue(func() string {
 	hash := sha256.New()
 	_ = fs.WalkDir(static.Files, ".", func(path string, _ fs.DirEntry, _ error) error {
@@ -21,14 +22,13 @@ var assetVersion = sync.OnceValue(func() string {
 	return hex.EncodeToString(hash.Sum(nil)[:6])
 })
 
-func asset(name string) string { return "/static/" + name + "?v=" + assetVersion() }
+func (v *visit) asset(name string) string { return v.base + "/static/" + assetVersion() + "/" + name }
 
 func assets() http.Handler {
-	files := http.StripPrefix("/static/", http.FileServerFS(static.Files))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Get("v") == assetVersion() {
+		if r.PathValue("version") == assetVersion() {
 			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 		}
-		files.ServeHTTP(w, r)
+		http.ServeFileFS(w, r, static.Files, r.PathValue("file"))
 	})
 }

@@ -1,8 +1,9 @@
 package web
 
 import (
+	"context"
 	"fmt"
-	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -10,30 +11,178 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/queries"
 	"github.com/tidemark-audit/tidemark/queries/export"
+	"github.com/tidemark-audit/tidemark/web/chart"
 )
 
-func (s *Site) overview(r *http.Request) (templ.Component, error) {
-	tables, err := queries.Tables(r.Context(), s.DB)
-	return overviewPage(tables, chrono.WeekOf(s.now(), s.ReportZone()).Previous(), s.now()), err
+const (
+	tablesPerPage = 50
+	stripLength   = 24
+	sparkPoints   = 56
+)
+
+// states puts problems first.
+var states = []string{queries.Stalled, queries.LateData, queries.Unknown, queries.Quiet, queries.Healthy}
+
+// listedTable is a row of the overview.
+type listedTable struct {
+	queries.Table
+	totals queries.Totals // in the range
+	lags   []queries.PeakLag
+	strip  []queries.Partition // oldest first
+}
+
+// lateShare is nil where nothing could have been called late.
+func (t *listedTable) lateShare() *float64 {
+	if !t.totals.HasWatermark {
+		return nil
+	}
+	return t.totals.LateShare
+}
+
+type overviewView struct {
+	*visit
+	span     timeRange
+	timeline chart.Timeline
+	paging   paging
+
+	all      []queries.Table
+	anyState []*listedTable // those that pass the other filters
+	matching []*listedTable // sorted
+
+	totalsErr, lagsErr, stripsErr error
+}
+
+func (s *Site) overview(v *visit) (templ.Component, error) {
+	o := &overviewView{visit: v, paging: v.paging("page", tablesPerPage)}
+	recorded, err := queries.Recorded(v.Context(), s.DB)
+	if err != nil {
+		return nil, err
+	}
+	if o.span, err = v.timeRange(recorded, usualRange); err != nil {
+		return nil, err
+	}
+	o.timeline = v.timeline(o.span, recorded)
+	var totals loaded[map[int32]queries.Totals]
+	l := newLoader(v)
+	load(l, &totals, func(ctx context.Context) (map[int32]queries.Totals, error) {
+		return queries.TotalsOf(ctx, s.DB, queries.Scope{Span: o.span.Span})
+	})
+	o.all, err = queries.Tables(v.Context(), s.DB)
+	if l.Wait(); err != nil {
+		return nil, err
+	}
+	o.totalsErr = totals.err
+	if err := o.pick(totals.value); err != nil {
+		return nil, err
+	}
+	s.decorate(o, pageOf(o.matching, o.paging))
+	return overviewPage(o), nil
+}
+
+// decorate reads the small charts of the tables that are shown.
+func (s *Site) decorate(o *overviewView, shown []*listedTable) {
+	if len(shown) == 0 {
+		return
+	}
+	var ids []int32
+	var names []string
+	for _, t := range shown {
+		ids, names = append(ids, t.ID), append(names, t.Name)
+	}
+	var lags loaded[[]queries.PeakLag]
+	var strips loaded[[]queries.Partition]
+	l := newLoader(o.visit)
+	load(l, &lags, func(ctx context.Context) ([]queries.PeakLag, error) {
+		return queries.PeakLags(ctx, s.DB, ids, o.span.Span, chart.Step(o.timeline.Span, sparkPoints))
+	})
+	load(l, &strips, func(ctx context.Context) ([]queries.Partition, error) {
+		return queries.Partitions(ctx, s.DB, names, chrono.Span{Start: chrono.Earliest, End: o.timeline.End}, stripLength)
+	})
+	l.Wait()
+	o.lagsErr, o.stripsErr = lags.err, strips.err
+	for _, lag := range lags.value {
+		t := shown[slices.Index(ids, lag.ID)]
+		t.lags = append(t.lags, lag)
+	}
+	for _, p := range slices.Backward(strips.value) {
+		t := shown[slices.Index(names, p.Table)]
+		t.strip = append(t.strip, p)
+	}
+}
+
+func (o *overviewView) count(state string) (n int64) {
+	for _, t := range o.anyState {
+		if t.State == state && !t.Retired {
+			n++
+		}
+	}
+	return n
 }
 
 // headline answers whether it is one table, or everything.
-func headline(tables []queries.Table) string {
-	count, total := map[string]int{}, 0
-	for _, t := range tables {
+func (o *overviewView) headline() string {
+	var total int64
+	var troubled []*listedTable
+	for _, t := range o.anyState {
 		if !t.Retired {
-			count[t.State]++
-			total++
+			if total++; t.State != queries.Healthy && t.State != queries.Quiet {
+				troubled = append(troubled, t)
+			}
 		}
+	}
+	of := export.Counted(total, "table")
+	switch {
+	case total == 0:
+		return "No table that is still audited fits."
+	case len(troubled) == 0 && o.count(queries.Quiet) > 0:
+		return fmt.Sprintf("Nothing needs attention: of %s, %d healthy and %d quiet.", of, o.count(queries.Healthy), o.count(queries.Quiet))
+	case len(troubled) == 0 && total == 1:
+		return o.anyState[0].Name + " is healthy."
+	case len(troubled) == 0:
+		return "All " + of + " are healthy."
+	case total == 1:
+		return fmt.Sprintf("%s %s.", troubled[0].Name, verbs[troubled[0].State][0])
+	case len(troubled) == 1:
+		return fmt.Sprintf("It is one table of %s: %s %s.", export.Count(&total), troubled[0].Name, verbs[troubled[0].State][0])
 	}
 	var parts []string
-	for _, state := range []struct{ name, phrase string }{
-		{queries.Stalled, "stalled"}, {queries.LateData, "with late data"}, {queries.Unknown, "unknown"},
-		{queries.Quiet, "quiet"}, {queries.Healthy, "healthy"},
-	} {
-		if n := count[state.name]; n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", state.phrase))
+	for _, state := range states[:3] {
+		if n := o.count(state); n > 0 {
+			parts = append(parts, export.Count(&n)+" "+verbs[state][min(n-1, 1)])
 		}
 	}
-	return export.Counted(int64(total), "table") + ": " + strings.Join(parts, ", ") + "."
+	return fmt.Sprintf("%s of %s need attention: %s.", export.Count(new(int64(len(troubled)))), of, listed(parts)) + o.sharedCause(troubled, total)
+}
+
+// verbs says a state of one table, and of several.
+var verbs = map[string][2]string{
+	queries.Stalled: {"is stalled", "are stalled"}, queries.LateData: {"has late data", "have late data"}, queries.Unknown: {"is unknown", "are unknown"},
+}
+
+func (o *overviewView) sharedCause(troubled []*listedTable, total int64) string {
+	for _, state := range []string{queries.Stalled, queries.Unknown} {
+		if n := o.count(state); n >= 3 && 2*n > total {
+			return " Most " + verbs[state][1] + ", so look for a cause that they share."
+		}
+	}
+	shared := func(of func(*listedTable) string) bool {
+		differs := func(t *listedTable) bool { return of(t) != of(troubled[0]) }
+		return of(troubled[0]) != "" && !slices.ContainsFunc(troubled, differs) && slices.ContainsFunc(o.anyState, differs)
+	}
+	switch {
+	case shared(func(t *listedTable) string { return t.Owner }):
+		return " All of them belong to " + troubled[0].Owner + "."
+	case shared(func(t *listedTable) string { return namespace(t.Name) }):
+		return " All of them are in " + namespace(troubled[0].Name) + "."
+	default:
+		return ""
+	}
+}
+
+// listed writes "a, b and c".
+func listed(parts []string) string {
+	if len(parts) < 2 {
+		return strings.Join(parts, "")
+	}
+	return strings.Join(parts[:len(parts)-1], ", ") + " and " + parts[len(parts)-1]
 }

@@ -1,9 +1,10 @@
 package web
 
 import (
+	"context"
 	"fmt"
-	"net/http"
-	"strconv"
+	"io"
+	"slices"
 	"time"
 
 	"github.com/a-h/templ"
@@ -13,66 +14,174 @@ import (
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
-const recordsPerPage = 100
+const (
+	recordsPerPage = 50
+	changesPerPage = 10
+)
 
 // partitionView is what a partition's page shows.
 type partitionView struct {
-	table subject
+	*visit
 	queries.Partition
-	records []queries.Record
-	page    int // from 1
+	table subject
+	at    chrono.Instant // that the reader typed, or None
+
+	recordPaging, changePaging paging
+
+	changes    loaded[[]queries.Change]
+	records    loaded[[]queries.Record]
+	travel     loaded[queries.Travel]
+	neighbours loaded[queries.Neighbours]
 }
 
-func partitionURL(table string, start chrono.Instant) string {
-	return tableURL(table) + "/partitions/" + start.Time().Format(time.RFC3339)
-}
-
-func (s *Site) partition(r *http.Request) (templ.Component, error) {
-	t, err := s.subject(r)
+// findPartition takes any time within the partition.
+func (s *Site) findPartition(v *visit) (*partitionView, error) {
+	t, err := s.subject(v)
 	if err != nil {
 		return nil, err
 	}
-	local := chrono.NewLocalizer(t.zone)
-	start := chrono.ParseISO(r.PathValue("start"), &local)
-	starts := chrono.Span{Start: start, End: start.Add(time.Microsecond)}
-	found, err := queries.Partitions(r.Context(), s.DB, t.Name, starts, 1)
-	if err != nil {
-		return nil, err
+	local := chrono.NewLocalizer(v.zone)
+	var found []queries.Partition
+	if at := chrono.ParseISO(v.PathValue("start"), &local); at.Known() {
+		if found, err = queries.Partitions(v.Context(), s.DB, []string{t.Name}, chrono.Span{Start: at, End: at + 1}, 1); err != nil {
+			return nil, err
+		}
 	}
 	if len(found) == 0 {
-		return nil, notFound(fmt.Sprintf("%s has no partition that starts at %s.", t.Name, r.PathValue("start")))
+		return nil, notFound(fmt.Sprintf("%s has no partition with rows at %s.", t.Name, v.PathValue("start")))
 	}
-	v := partitionView{table: t, Partition: found[0]}
-	page, _ := strconv.Atoi(r.URL.Query().Get("page"))
-	v.page = max(1, min(page, v.pages()))
-	v.records, err = queries.Records(r.Context(), s.DB, t.Name, starts, (v.page-1)*recordsPerPage, recordsPerPage)
-	return partitionPage(v), err
+	return &partitionView{visit: v, Partition: found[0], table: t}, nil
 }
 
-func (v partitionView) pages() int { return int((v.LateRecords + recordsPerPage - 1) / recordsPerPage) }
-
-func (v partitionView) pageURL(page int) string {
-	return partitionURL(v.table.Name, v.WindowStart) + "?page=" + strconv.Itoa(page)
+func (s *Site) partition(v *visit) (templ.Component, error) {
+	p, err := s.findPartition(v)
+	if err != nil {
+		return nil, err
+	}
+	if p.at, err = v.instant("at"); err != nil {
+		return nil, badAddress(err)
+	}
+	p.recordPaging, p.changePaging = v.paging("page", recordsPerPage).within(int(p.LateRecords)), v.paging("changes", changesPerPage)
+	l, id := newLoader(v), p.table.ID
+	defer l.Wait()
+	load(l, &p.changes, func(ctx context.Context) ([]queries.Change, error) {
+		return queries.Changes(ctx, s.DB, id, p.WindowStart)
+	})
+	load(l, &p.travel, func(ctx context.Context) (queries.Travel, error) {
+		return queries.TravelTo(ctx, s.DB, id, p.WindowEnd, p.at)
+	})
+	load(l, &p.neighbours, func(ctx context.Context) (queries.Neighbours, error) {
+		return queries.NeighboursOf(ctx, s.DB, id, p.WindowStart)
+	})
+	if p.LateRecords > 0 {
+		load(l, &p.records, func(ctx context.Context) ([]queries.Record, error) {
+			return queries.Records(ctx, s.DB, p.Table, p.WindowStart, p.recordPaging.page())
+		})
+	}
+	return partitionPage(p), nil
 }
 
-// story says in a sentence or two what became of a partition.
-func story(p queries.Partition, zone *time.Location) string {
-	if !p.FinalizedAt.Known() {
-		return fmt.Sprintf("Still open, with %s so far.", export.Counted(p.ArrivedRows, "row"))
+func (s *Site) records(v *visit) (file, error) {
+	p, err := s.findPartition(v)
+	if err != nil {
+		return file{}, err
 	}
-	text := fmt.Sprintf("Final at %s, when %s had arrived.", export.Minute(p.FinalizedAt, zone), export.Counted(p.ArrivedRows-p.LateRows-p.BackfillRows, "row"))
-	if !p.LastChangedAt.Known() {
-		return text + " No later row has been seen."
+	name := "late-records-" + p.WindowStart.Time().Format("20060102T1504Z") + ".csv"
+	return file{name, csvType, func(w io.Writer) error {
+		result, err := queries.AllRecords(v.Context(), s.DB, p.Table, p.WindowStart)
+		if err != nil {
+			return err
+		}
+		defer result.Close()
+		return export.Spreadsheet(w, result, v.zone)
+	}}, nil
+}
+
+func (p *partitionView) state() string {
+	switch {
+	case p.LastChangedAt.Known():
+		return "changed"
+	case p.InexactReason != "":
+		return "not exact"
+	case !p.FinalizedAt.Known():
+		return "still open"
+	default:
+		return "final"
 	}
-	text += fmt.Sprintf(" Since then %s came late", export.Count(&p.LateRows))
-	if p.LateRemovedRows > 0 {
-		text += fmt.Sprintf(" and %s went", export.Count(&p.LateRemovedRows))
+}
+
+// laterChange is a commit that changed the partition after it was final.
+type laterChange struct {
+	queries.Change
+	rowsAfter int64
+}
+
+func (p *partitionView) laterChanges() (later []laterChange) {
+	var rows int64
+	for _, c := range p.changes.value {
+		if rows += c.ArrivedRows - c.RemovedRows; c.Late || c.Backfill {
+			later = append(later, laterChange{c, rows})
+		}
 	}
-	if p.LateNetAmount.Valid {
-		text += ", a change of " + export.Amount(p.LateNetAmount)
+	return later
+}
+
+func (p *partitionView) story() string {
+	first := chrono.None
+	if later := p.laterChanges(); len(later) > 0 {
+		first = later[0].ArrivedAt
 	}
-	if p.BackfillRows > 0 {
-		text += fmt.Sprintf("; backfills brought %s", export.Count(&p.BackfillRows))
+	return story(p.Partition, first, p.zone)
+}
+
+// asOf says what a reader who counted the partition at the typed time would have got.
+func (p *partitionView) asOf() string {
+	at := p.at.In(p.zone)
+	if p.travel.value.AsOf == nil {
+		return fmt.Sprintf("The record begins after %s, so what the partition held then is not known.", at)
 	}
-	return text + ". It last changed at " + export.Minute(p.LastChangedAt, zone) + "."
+	changes := p.changes.value
+	if after := slices.IndexFunc(changes, func(c queries.Change) bool { return c.CommitNumber > p.travel.value.AsOfCommit }); after >= 0 {
+		changes = changes[:after]
+	}
+	rows, amount := int64(0), queries.Amount{Valid: p.table.hasAmount()}
+	for _, c := range changes {
+		rows += c.ArrivedRows - c.RemovedRows
+		amount = queries.Amount{Decimal: amount.Decimal.Add(c.NetAmount.Decimal), Valid: amount.Valid && c.NetAmount.Valid}
+	}
+	state := "was still open"
+	if p.FinalizedAt.Known() && p.FinalizedAt <= p.at {
+		state = "was final"
+	}
+	text := fmt.Sprintf("At %s it held %s%s and %s.", at, export.Counted(rows, "row"), worth(amount), state)
+	if since := p.ArrivedRows - p.RemovedRows - rows; since != 0 {
+		text += " It has changed by " + signed(since) + " since."
+	}
+	switch {
+	case p.InexactReason != "":
+		text += " That is not exact: " + p.InexactReason + "."
+	case p.table.Reading() || p.at > p.table.AuditedAt.Add(time.Second):
+		text += " That is not exact: the audit has not read up to that time."
+	}
+	return text
+}
+
+func (p *partitionView) chartSQL() string {
+	return p.asSQL("partition", queries.Literals{"name": queries.TextLiteral(p.Table), "from": queries.TimeLiteral(p.WindowStart)})
+}
+
+// checks returns SQL for each engine that counts the partition by time travel.
+func (p *partitionView) checks() []queries.EngineCheck {
+	var versions []queries.Version
+	travel := p.travel.value
+	for _, v := range []struct {
+		label string
+		id    *int64
+		shown bool
+	}{{"when final", travel.WhenFinal, p.FinalizedAt.Known()}, {p.at.In(p.zone), travel.AsOf, p.at.Known()}, {"last audit", travel.Newest, true}} {
+		if v.shown && v.id != nil {
+			versions = append(versions, queries.Version{Label: v.label, SnapshotID: *v.id})
+		}
+	}
+	return queries.EngineChecks(p.Table, p.table.settings, chrono.Span{Start: p.WindowStart, End: p.WindowEnd}, versions)
 }

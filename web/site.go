@@ -3,99 +3,98 @@
 package web
 
 import (
-	"bytes"
 	"database/sql"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/a-h/templ"
+	"github.com/klauspost/compress/gzhttp"
 
-	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/queries"
 )
 
 // Site is the pages of one audit database.
 type Site struct {
 	DB         *sql.DB
+	Gate       *queries.Gate
 	ReportZone func() *time.Location
 	API        http.Handler // serves /api/, /healthz and /readyz
 	Now        func() time.Time
 	Log        *slog.Logger
 
-	// LoopbackOnly refuses requests made under another host's name, which is how
-	// a web page would reach a server on its reader's machine.
+	// PublicURL is where readers reach the site through a proxy, or nil.
+	PublicURL *url.URL
+
+	// LoopbackOnly refuses requests made under another host's name than PublicURL's,
+	// which is how a web page would reach a server on its reader's machine.
 	LoopbackOnly bool
+
+	manual manual
 }
 
 const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
-// Handler returns the site's routes.
-func (s *Site) Handler() http.Handler {
+func (s *Site) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.page(s.overview))
 	mux.Handle("GET /tables/{name}", s.page(s.table))
 	mux.Handle("GET /tables/{name}/partitions/{start}", s.page(s.partition))
-	mux.HandleFunc("GET /reports/weekly.csv", s.weekly)
-	mux.Handle("GET /static/", assets())
+	mux.Handle("GET /tables/{name}/partitions/{start}/records.csv", s.download(s.records))
+	mux.Handle("GET /incidents", s.page(s.incidents))
+	mux.Handle("GET /reports", s.page(s.report))
+	mux.Handle("GET /reports/weekly.csv", s.download(s.weekly))
+	mux.Handle("GET /sql", s.page(s.sql))
+	mux.Handle("GET /sql/result.csv", s.download(s.resultAsCSV))
+	mux.Handle("GET /sql/result.json", s.download(s.resultAsJSON))
+	mux.Handle("GET /static/{version}/{file...}", assets())
 	for _, path := range []string{"GET /api/", "POST /api/", "GET /healthz", "GET /readyz"} {
 		mux.Handle(path, s.API)
 	}
-	mux.Handle("GET /", s.page(func(*http.Request) (templ.Component, error) { return nil, notFound("There is no such page.") }))
-	sameSite := http.NewCrossOriginProtection().Handler(mux)
+	mux.Handle("GET /", s.page(func(*visit) (templ.Component, error) { return nil, notFound("There is no such page.") }))
+	return mux
+}
+
+// base is the path before all others, without a slash at its end.
+func (s *Site) base() string {
+	if s.PublicURL == nil {
+		return ""
+	}
+	return strings.TrimRight(s.PublicURL.Path, "/")
+}
+
+// Handler returns the site. It answers with and without the base path, since some proxies take that off.
+func (s *Site) Handler() http.Handler {
+	guard := http.NewCrossOriginProtection()
+	if s.PublicURL != nil {
+		_ = guard.AddTrustedOrigin(s.PublicURL.Scheme + "://" + s.PublicURL.Host)
+	}
+	routes, base := gzhttp.GzipHandler(guard.Handler(s.routes())), s.base()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if s.LoopbackOnly && !isLoopback(r.Host) {
-			http.Error(w, "This server answers only to localhost. To reach it under another name, set --listen.", http.StatusMisdirectedRequest)
+		if s.LoopbackOnly && !s.answersTo(r.Host) {
+			http.Error(w, "This server answers only to localhost. To reach it under another name, set --public-url or --listen.", http.StatusMisdirectedRequest)
 			return
 		}
 		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		sameSite.ServeHTTP(w, r)
+		switch {
+		case base != "" && r.URL.Path == base:
+			http.Redirect(w, r, (&url.URL{Path: base + "/", RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
+		case base != "" && strings.HasPrefix(r.URL.Path, base+"/"):
+			http.StripPrefix(base, routes).ServeHTTP(w, r)
+		default:
+			routes.ServeHTTP(w, r)
+		}
 	})
 }
 
-func isLoopback(host string) bool {
+func (s *Site) answersTo(host string) bool {
 	if name, _, err := net.SplitHostPort(host); err == nil {
 		host = name
 	}
-	return strings.EqualFold(host, "localhost") || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
-}
-
-func (s *Site) now() chrono.Instant { return chrono.Of(s.Now()) }
-
-// notFound is a request for something that is not there. Its text is shown to the reader.
-type notFound string
-
-func (n notFound) Error() string { return string(n) }
-
-// page serves what load returns, or else a page that says what went wrong.
-func (s *Site) page(load func(*http.Request) (templ.Component, error)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		status := http.StatusOK
-		content, err := load(r)
-		if missing, ok := errors.AsType[notFound](err); ok {
-			status, content = http.StatusNotFound, problemPage("Not found", missing.Error())
-		} else if err != nil {
-			s.logFailure(r, err)
-			status, content = http.StatusInternalServerError, problemPage("This page failed", "The audit database could not be read. The server's log has the cause.")
-		}
-		var body bytes.Buffer
-		if err := content.Render(r.Context(), &body); err != nil {
-			s.logFailure(r, err)
-			http.Error(w, "The page could not be rendered.", http.StatusInternalServerError)
-			return
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Cache-Control", "no-store")
-		w.WriteHeader(status)
-		_, _ = body.WriteTo(w)
-	})
-}
-
-func (s *Site) logFailure(r *http.Request, err error) {
-	if r.Context().Err() == nil {
-		s.Log.Error("request failed", "path", r.URL.Path, "error", err)
-	}
+	host = strings.Trim(host, "[]")
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() || (s.PublicURL != nil && strings.EqualFold(host, s.PublicURL.Hostname()))
 }

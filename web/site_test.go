@@ -1,105 +1,129 @@
 package web
 
 import (
-	"html"
-	"log/slog"
+	"encoding/json"
 	"net/http"
-	"net/http/httptest"
-	"path/filepath"
-	"regexp"
-	"strconv"
+	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/tidemark-audit/tidemark/audit"
-	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/settings"
-	"github.com/tidemark-audit/tidemark/audit/sim"
 )
 
-type browser struct {
-	*testing.T
-	auditor *audit.Auditor
-	site    http.Handler
-}
-
-func newBrowser(t *testing.T) *browser {
-	auditor, err := audit.Open(t.Context(), filepath.Join(t.TempDir(), "audit.duckdb"))
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, auditor.Close()) })
-	site := &Site{DB: auditor.DB(), ReportZone: func() *time.Location { return time.UTC }, API: http.NotFoundHandler(),
-		Now: time.Now, Log: slog.New(slog.NewTextHandler(t.Output(), nil)), LoopbackOnly: true}
-	return &browser{t, auditor, site.Handler()}
-}
-
-func (b *browser) get(address string, status int) string {
-	b.Helper()
-	if address[0] == '/' {
-		address = "http://localhost:8080" + address
-	}
-	response := httptest.NewRecorder()
-	b.site.ServeHTTP(response, httptest.NewRequestWithContext(b.Context(), http.MethodGet, address, nil))
-	require.Equal(b, status, response.Code, address)
-	return response.Body.String()
-}
-
-var link = regexp.MustCompile(`(?:href|src)="([^"]*)"`)
-
-// crawl follows every link from the overview, and returns the pages by address.
-func (b *browser) crawl() map[string]string {
-	pages := map[string]string{}
-	for todo := []string{"/"}; len(todo) > 0; todo = todo[1:] {
-		if _, seen := pages[todo[0]]; seen {
+// crawl follows every link and form from a page, and returns the pages by address. Of
+// the addresses that differ only in the values of their filters it takes one.
+func (r *reader) crawl(base string) map[string]string {
+	pages, seen := map[string]string{}, map[string]bool{}
+	for todo := []string{base + "/"}; len(todo) > 0; todo = todo[1:] {
+		require.Regexp(r, "^"+base+`/([^/]|$)`, todo[0], "nothing may load from another host, or from outside the base path")
+		address, err := url.Parse(todo[0])
+		require.NoError(r, err)
+		address.Fragment = ""
+		like := address.Path
+		if query := address.Query(); strings.HasSuffix(address.Path, "/sql") {
+			title, _, _ := strings.Cut(query.Get("q"), "\n")
+			like += title
+		} else if len(query) > 0 {
+			like += "?"
+		}
+		if seen[like] {
 			continue
 		}
-		require.Regexp(b, `^/([^/]|$)`, todo[0], "nothing may load from another host")
-		pages[todo[0]] = b.get(todo[0], http.StatusOK)
-		if regexp.MustCompile(`^/($|tables/)`).MatchString(todo[0]) {
-			for _, m := range link.FindAllStringSubmatch(pages[todo[0]], -1) {
-				todo = append(todo, html.UnescapeString(m[1]))
-			}
+		seen[like], pages[address.String()] = true, r.get(address.String(), http.StatusOK)
+		if page := pages[address.String()]; strings.HasPrefix(page, "<!doctype html>") {
+			require.NotContains(r, page, `class="failed"`, address)
+			todo = append(todo, matches(page, `(?:href|src|action)="([^"#][^"]*)"`)...)
 		}
 	}
 	return pages
 }
 
 func TestTheEmptySiteSaysWhatToDo(t *testing.T) {
-	b := newBrowser(t)
-	require.Contains(t, b.crawl()["/"], "No table has been audited yet")
-	require.Contains(t, b.get("/tables/nope", http.StatusNotFound), "No table is named")
-	require.Contains(t, b.get("/reports/weekly.csv?week=50", http.StatusBadRequest), "not an ISO week")
-	b.get("http://rebound.example:8080/", http.StatusMisdirectedRequest)
+	r := newReader(t)
+	require.Contains(t, r.crawl("")["/"], "No table has been audited yet")
+	require.Contains(t, r.text("/incidents"), "No incident that fits is on record")
+	require.Contains(t, r.text("/reports"), "There is no table to report on")
+	require.Contains(t, r.get("/tables/nope", http.StatusNotFound), "No table is named")
+	r.get("http://rebound.example:8080/", http.StatusMisdirectedRequest)
 }
 
-func TestEveryLinkLeadsToItsPageAndNamesStayText(t *testing.T) {
-	const name = `销售/a b.c?d#e%f</script><img src=x>`
-	b := newBrowser(t)
-	noon := chrono.Of(time.Date(2026, 12, 7, 12, 0, 0, 0, time.UTC))
-	table := sim.Create(t.TempDir(), noon, sim.Options{})
-	table.Commit(sim.Commit{At: noon, Add: []sim.Row{{EventTime: noon - 1}}, Summary: map[string]string{"automq.watermark": "2026-12-07T12:00Z"}})
-	rows := make([]sim.Row, recordsPerPage+1)
-	for i := range rows {
-		rows[i] = sim.Row{ID: int64(i), EventTime: noon - 1, Region: name, Cents: 150}
+func TestAMistakenAddressIsToldItsMistake(t *testing.T) {
+	r := newReader(t)
+	r.setClock(3)
+	r.audit(r.steady(2), "t", settings.Values{})
+	for address, want := range map[string]string{
+		"/?tz=Mars":                            "unknown time zone",
+		"/?range=soon":                         "is not a duration",
+		"/?from=2026-12-08&to=2026-12-07":      "ends before it starts",
+		"/?sort=colour":                        "cannot be sorted",
+		"/?state=fine":                         "is not a state",
+		"/tables/t?from=yesterday":             "is not a time",
+		"/tables/t?commits=odd":                "not a filter",
+		"/tables/t/partitions/2026-12-07?at=x": "is not a time",
+		"/incidents?kind=fire":                 "not a kind",
+		"/reports?week=50":                     "not an ISO week",
+		"/reports/weekly.csv?detail=all":       "not a detail",
+	} {
+		require.Contains(t, r.get(address, http.StatusBadRequest), want)
 	}
-	late := table.Commit(sim.Commit{At: noon.Add(time.Minute), Add: rows})
-	_, err := b.auditor.Audit(t.Context(), audit.Target{Address: table.Folder, Given: settings.Given{Flags: settings.Values{
-		settings.Name: name, settings.Owner: name, settings.By: "region", settings.RecordKey: "id,region", settings.Amount: "amount",
-	}}}, audit.Options{})
-	require.NoError(t, err)
-	_, err = b.auditor.Audit(t.Context(), audit.Target{Address: "/nowhere/broken", Name: "broken"}, audit.Options{Unattended: true})
+	for _, odd := range []string{"range=100y", "range=0", "from=0001-01-01&to=9999-01-01", "to=1970-01-01", "from=2100-01-01", "page=999999999999", "page=-1", "q=%ff%00"} {
+		for _, page := range []string{"/", "/tables/t", "/incidents", "/reports"} {
+			if odd != "range=100y" && odd != "from=2100-01-01" {
+				require.NotContains(t, r.get(page+"?"+odd, http.StatusOK), `class="failed"`, page+"?"+odd)
+			} else if page != "/reports" {
+				r.get(page+"?"+odd, http.StatusBadRequest)
+			}
+		}
+	}
+}
+
+func TestUnderABasePathEveryLinkLeadsToItsPageAndNamesStayText(t *testing.T) {
+	const name = `销售/a b.c?d#e%f'$from</script><img src=x>`
+	r := newReader(t)
+	r.PublicURL = &url.URL{Scheme: "https", Host: "data.example.com", Path: "/ops/tidemark/"}
+	r.setClock(7*24 + 1)
+	table, stragglers := r.steady(1), rowsAt(0.5, recordsPerPage+1)
+	for i := range stragglers {
+		stragglers[i].Region = name
+	}
+	commit(table, 1.5, 1.5, stragglers)
+	r.audit(table, name, settings.Values{settings.Owner: name, settings.By: "region", settings.RecordKey: "id,region", settings.Amount: "amount"})
+	_, err := r.auditor.Audit(t.Context(), audit.Target{Address: "/nowhere/broken", Name: "broken"}, audit.Options{Unattended: true})
 	require.Error(t, err)
 
-	pages := b.crawl()
+	pages, charts := r.crawl("/ops/tidemark"), 0
 	for address, page := range pages {
-		require.True(t, strings.HasPrefix(address, "/reports/") || !strings.Contains(page, "<img src=x>"), address)
+		if strings.HasPrefix(page, "<!doctype html>") {
+			require.NotContains(t, page, "<img src=x>", address)
+			for _, option := range matches(page, `data-option="([^"]*)"`) {
+				require.True(t, json.Valid([]byte(option)), address)
+				charts++
+			}
+		}
+		if strings.Contains(address, "/sql?q=--+") && strings.Contains(address, "TIMESTAMPTZ") {
+			require.NotContains(t, page, `role="status">0 rows`, "the query behind a chart has its rows: %s", address)
+		}
 	}
-	require.Len(t, regexp.MustCompile(`data-option=`).FindAllString(pages[tableURL(name)], -1), 3)
-	require.Contains(t, pages["/tables/broken"], "The last audit failed")
-	partition := partitionURL(name, noon.Add(-time.Hour))
-	require.Contains(t, pages[partition], "when 1 row had arrived. Since then 101 came late, a change of 151.50.")
-	require.Contains(t, pages[partition+"?page=2"], html.EscapeString(`{"id":100,`))
-	require.Contains(t, pages[partition+"?page=2"], strconv.FormatInt(late.ID, 10))
+	require.GreaterOrEqual(t, charts, 7)
+	require.Contains(t, pages["/ops/tidemark/tables/broken"], "The last audit failed")
+	require.Contains(t, pages["/ops/tidemark"+partitionPath(name, at(0))+"/records.csv"], "<img src=x>")
+
+	// A proxy may take the base path off, and may pass its own name on.
+	require.Contains(t, r.get("http://data.example.com"+tablePath(name), http.StatusOK), `href="/ops/tidemark/incidents"`)
+	r.get("/ops/tidemark", http.StatusFound)
+	r.get("http://other.example.com/ops/tidemark/", http.StatusMisdirectedRequest)
+}
+
+func TestAFailedPanelDoesNotFailItsPage(t *testing.T) {
+	r := newReader(t)
+	r.setClock(3)
+	r.audit(r.steady(3), "t", settings.Values{})
+	_, err := r.DB.ExecContext(t.Context(), "DROP TABLE store.buckets")
+	require.NoError(t, err)
+	page := r.text("/tables/t")
+	require.Equal(t, 2, strings.Count(page, "This part could not be read."), "the histogram and the heatmap")
+	require.Contains(t, page, "No change has been seen in 3 final partitions.")
 }

@@ -1,78 +1,153 @@
 package web
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/queries"
+	"github.com/tidemark-audit/tidemark/web/chart"
 )
 
 const (
-	lagPoints         = 700
-	chartedPartitions = 14 * 24
-	listedRows        = 8
+	activityPoints = 480
+	heatmapColumns = 120
+	commitsPerPage = 10
+	listedRows     = 5
+	splitValues    = 10
+	shadedAtMost   = 200
 )
 
 // subject is the table that a page is about.
 type subject struct {
+	*visit
 	queries.Table
 	settings queries.Settings
-	zone     *time.Location
-	now      chrono.Instant
 }
 
-func (s *Site) subject(r *http.Request) (t subject, err error) {
-	name := r.PathValue("name")
-	if t.Table, err = queries.TableNamed(r.Context(), s.DB, name); errors.Is(err, sql.ErrNoRows) {
+func (s *Site) subject(v *visit) (t subject, err error) {
+	name := strings.ToValidUTF8(v.PathValue("name"), "\ufffd")
+	var settings loaded[queries.Settings]
+	l := newLoader(v)
+	load(l, &settings, func(ctx context.Context) (queries.Settings, error) { return queries.SettingsOf(ctx, s.DB, name) })
+	t.Table, err = queries.TableNamed(v.Context(), s.DB, name)
+	if l.Wait(); errors.Is(err, sql.ErrNoRows) {
 		return t, notFound(fmt.Sprintf("No table is named “%s”.", name))
-	} else if err != nil {
-		return t, err
 	}
-	t.settings, err = queries.SettingsOf(r.Context(), s.DB, name)
-	t.zone, t.now = t.settings.Zone(), s.now()
-	return t, err
+	t.visit, t.settings = v, settings.value
+	v.useZone(t.settings.Zone())
+	return t, errors.Join(err, settings.err)
 }
-
-func tableURL(name string) string { return "/tables/" + url.PathEscape(name) }
 
 func (t subject) hasAmount() bool { return t.settings.Of("amount").Value != "" }
 
 // tableView is what a table's page shows.
 type tableView struct {
 	subject
-	histogram   []queries.Bucket
-	lags        []queries.Lag
-	partitions  []queries.Partition // oldest first
-	mostChanged []queries.Partition
-	records     []queries.Record
-	splits      []queries.Split
-	incidents   []queries.Incident
+	span     timeRange
+	timeline chart.Timeline
+	paging   paging
+
+	totals      loaded[map[int32]queries.Totals]
+	partitions  loaded[[]queries.Partition] // latest first
+	lateness    loaded[[]queries.LatenessCell]
+	activity    loaded[[]queries.Peak]
+	disruptions loaded[[]queries.Incident]
+	incidents   loaded[[]queries.Incident]
+	splits      loaded[[]queries.Split]
+	commits     loaded[[]queries.Commit]
 }
 
-func (s *Site) table(r *http.Request) (templ.Component, error) {
-	t, err := s.subject(r)
+func (s *Site) table(v *visit) (templ.Component, error) {
+	t, err := s.subject(v)
 	if err != nil {
 		return nil, err
 	}
-	ctx, v := r.Context(), tableView{subject: t}
-	var errs [7]error
-	v.histogram, errs[0] = queries.Histogram(ctx, s.DB, t.Name)
-	v.lags, errs[1] = queries.Lags(ctx, s.DB, t.Name, lagPoints)
-	// A few stray rows from the future must not push the present off the chart.
-	untilNow := chrono.Span{Start: chrono.Earliest, End: max(t.now, t.LastCommitAt)}
-	v.partitions, errs[2] = queries.Partitions(ctx, s.DB, t.Name, untilNow, chartedPartitions)
-	v.mostChanged, errs[3] = queries.MostChanged(ctx, s.DB, t.Name, listedRows)
-	v.records, errs[4] = queries.Records(ctx, s.DB, t.Name, chrono.Always, 0, listedRows)
-	v.splits, errs[5] = queries.Splits(ctx, s.DB, t.Name, listedRows)
-	v.incidents, errs[6] = queries.Incidents(ctx, s.DB, t.Name, listedRows)
-	slices.Reverse(v.partitions)
-	return tablePage(v), errors.Join(errs[:]...)
+	view := &tableView{subject: t, paging: v.paging("page", commitsPerPage)}
+	recorded, usual := chrono.Span{Start: t.FirstCommitAt, End: t.LastCommitAt}, usualRange
+	if t.settings.Grid().Window.Usual() >= day {
+		usual = 90 * day
+	}
+	if view.span, err = v.timeRange(recorded, usual); err != nil {
+		return nil, err
+	}
+	if only := v.param("commits"); !slices.ContainsFunc(commitFilters, func(o option) bool { return o.value == only }) {
+		return nil, badAddress(fmt.Errorf("%.40q is not a filter of commits: use late or inexact", only))
+	}
+	view.timeline = v.timeline(view.span, recorded)
+	s.loadPanels(view)
+	return tablePage(view), nil
+}
+
+var commitFilters = []option{{"", "All"}, {"late", "Late"}, {"inexact", "Not exact"}}
+
+func (s *Site) loadPanels(t *tableView) {
+	l, scope := newLoader(t.visit), queries.Scope{ID: t.ID, Span: t.span.Span}
+	defer l.Wait()
+	if t.settings.Of("by").Value != "" {
+		load(l, &t.splits, func(ctx context.Context) ([]queries.Split, error) {
+			return queries.Splits(ctx, s.DB, scope, splitValues)
+		})
+	}
+	load(l, &t.lateness, func(ctx context.Context) ([]queries.LatenessCell, error) {
+		return queries.Lateness(ctx, s.DB, scope, t.heatmapStep(), chart.Edges)
+	})
+	load(l, &t.totals, func(ctx context.Context) (map[int32]queries.Totals, error) { return queries.TotalsOf(ctx, s.DB, scope) })
+	load(l, &t.partitions, func(ctx context.Context) ([]queries.Partition, error) {
+		span := t.span.Span
+		if t.span.preset == allOfHistory {
+			span = chrono.Always
+		}
+		found, err := queries.Partitions(ctx, s.DB, []string{t.Name}, span, calendarCells)
+		if err == nil && len(found) == 0 && !t.span.chosen { // its events lie far from their arrival
+			return queries.Partitions(ctx, s.DB, []string{t.Name}, chrono.Always, 14*24)
+		}
+		return found, err
+	})
+	load(l, &t.activity, func(ctx context.Context) ([]queries.Peak, error) {
+		return queries.Activity(ctx, s.DB, scope, max(time.Millisecond, t.timeline.End.Sub(t.timeline.Start)/activityPoints))
+	})
+	load(l, &t.disruptions, func(ctx context.Context) ([]queries.Incident, error) {
+		return queries.Disruptions(ctx, s.DB, scope, shadedAtMost)
+	})
+	load(l, &t.incidents, func(ctx context.Context) ([]queries.Incident, error) {
+		return queries.Incidents(ctx, s.DB, queries.IncidentFilter{Scope: scope}, queries.Page{Limit: listedRows})
+	})
+	load(l, &t.commits, func(ctx context.Context) ([]queries.Commit, error) {
+		found, err := queries.Commits(ctx, s.DB, scope, t.param("commits"), t.paging.page())
+		if err == nil && len(found) == 0 && t.paging.number > 1 {
+			t.paging.number = 1
+			return queries.Commits(ctx, s.DB, scope, t.param("commits"), t.paging.page())
+		}
+		return found, err
+	})
+}
+
+func (t *tableView) heatmapStep() time.Duration { return chart.Step(t.timeline.Span, heatmapColumns) }
+
+func (t *tableView) chartSQL(name string) string {
+	values := t.span.literals()
+	values["name"], values["edges"] = queries.TextLiteral(t.Name), strings.ReplaceAll(fmt.Sprint(chart.Edges), " ", ", ")
+	if found := t.partitions.value; name == "calendar" && len(found) > 0 {
+		values["from"], values["until"] = queries.TimeLiteral(found[len(found)-1].WindowStart), queries.TimeLiteral(found[0].WindowEnd)
+	}
+	return t.asSQL(name, values)
+}
+
+func (t *tableView) calendar() calendar {
+	shown := t.timeline.Span
+	if t.AuditedAt.Known() { // what came after the last audit is not "no rows"
+		shown.End = min(shown.End, t.AuditedAt)
+	}
+	if t.Reading() {
+		shown.End = shown.Start
+	}
+	return newCalendar(t.partitions.value, t.settings.Grid(), shown, t.zone)
 }

@@ -104,6 +104,11 @@ func (t Instant) Add(d time.Duration) Instant {
 	return t + Instant(d.Microseconds())
 }
 
+// Floor rounds t down to a whole number of steps since the epoch.
+func (t Instant) Floor(step time.Duration) Instant {
+	return Instant(floorDiv(int64(t), step.Microseconds()) * step.Microseconds())
+}
+
 // Sub returns t-u, saturating at about 292 years.
 func (t Instant) Sub(u Instant) time.Duration { return t.Time().Sub(u.Time()) }
 

@@ -43,6 +43,9 @@ func ParseWeek(text string, zone *time.Location, now Instant) (Week, error) {
 // Previous returns the week before w.
 func (w Week) Previous() Week { return WeekOf(w.Start-1, w.Zone) }
 
+// Next returns the week after w.
+func (w Week) Next() Week { return WeekOf(w.End, w.Zone) }
+
 // String names w, such as 2026-W50.
 func (w Week) String() string {
 	year, number := w.Start.Time().In(w.Zone).ISOWeek()

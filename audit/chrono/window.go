@@ -58,6 +58,9 @@ func (w Window) String() string {
 	}
 }
 
+// Usual is how long w is when no clock changes, with months of 30 days.
+func (w Window) Usual() time.Duration { return w.length + time.Duration(min(w.months, 1200))*30*day }
+
 // onWall returns the window around a reading of the wall clock. Weeks start on
 // Monday; other runs of days and months count from 1970-01-01.
 func (w Window) onWall(wall Instant) Span {

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +33,9 @@ type Config struct {
 	Listen     string
 	Interval   time.Duration
 	Budget     int64
+	PublicURL  *url.URL
 	ReportZone *time.Location
+	Reports    string // the folder that a server writes each week's report to
 	Catalogs   map[string]Properties
 	Lake       audit.Lake
 	Defaults   settings.Values
@@ -87,14 +91,22 @@ func Load(file string) (*Config, error) {
 
 func (r *reader) config(c *Config, root *yaml.Node) {
 	r.mapping(root, fields{
-		"db":       func(n *yaml.Node) { c.DB = r.path(n) },
-		"listen":   func(n *yaml.Node) { c.Listen = r.text(n) },
-		"interval": func(n *yaml.Node) { c.Interval = parsed(r, n, ParseInterval) },
-		"budget":   func(n *yaml.Node) { c.Budget = parsed(r, n, ParseBudget) },
-		"catalogs": func(n *yaml.Node) { r.catalogs(n, c.Catalogs) },
-		"storage":  func(n *yaml.Node) { r.properties(n, "", c.Lake.Storage) },
+		"db":         func(n *yaml.Node) { c.DB = r.path(n) },
+		"listen":     func(n *yaml.Node) { c.Listen = r.text(n) },
+		"interval":   func(n *yaml.Node) { c.Interval = parsed(r, n, ParseInterval) },
+		"budget":     func(n *yaml.Node) { c.Budget = parsed(r, n, ParseBudget) },
+		"public-url": func(n *yaml.Node) { c.PublicURL = parsed(r, n, ParsePublicURL) },
+		"catalogs":   func(n *yaml.Node) { r.catalogs(n, c.Catalogs) },
+		"storage":    func(n *yaml.Node) { r.properties(n, "", c.Lake.Storage) },
 		"report": func(n *yaml.Node) {
-			r.mapping(n, fields{"timezone": func(n *yaml.Node) { c.ReportZone = parsed(r, n, chrono.ParseZone) }})
+			r.mapping(n, fields{
+				"timezone": func(n *yaml.Node) { c.ReportZone = parsed(r, n, chrono.ParseZone) },
+				"folder": func(n *yaml.Node) {
+					if c.Reports = r.path(n); storage.IsURL(c.Reports) {
+						r.fault(n, errors.New("the folder of reports must be on this machine"))
+					}
+				},
+			})
 		},
 		"defaults": func(n *yaml.Node) {
 			known := r.settings(c.Defaults)
@@ -144,6 +156,17 @@ func ParseInterval(text string) (time.Duration, error) {
 		err = errors.New("the interval must be longer than 0, such as 1m")
 	}
 	return d, err
+}
+
+var plainPath = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
+
+// ParsePublicURL reads the address at which a proxy offers the server.
+func ParsePublicURL(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.User != nil || u.RawQuery+u.Fragment != "" || !plainPath.MatchString(u.EscapedPath()) {
+		return nil, errors.New("it must be a URL with a plain path or none, such as https://data.example.com/tidemark")
+	}
+	return u, nil
 }
 
 // ParseBudget reads a number of bytes, such as 500MB or 2GiB.

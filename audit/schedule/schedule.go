@@ -14,7 +14,7 @@ import (
 const (
 	// Listing a lake costs more than finding each of its tables unchanged.
 	intervalsToList = 5
-	pruneEvery      = time.Hour
+	tidyEvery       = time.Hour
 )
 
 // Plan is what to audit, and how often.
@@ -87,8 +87,15 @@ func (s *Scheduler) merged() (_ []audit.Target, all bool) {
 // Run audits until ctx ends, and returns once all audits have.
 func (s *Scheduler) Run(ctx context.Context) {
 	defer s.loops.Wait()
-	prune := time.NewTicker(pruneEvery)
-	defer prune.Stop()
+	s.loops.Go(func() {
+		for ticks := time.Tick(tidyEvery); ctx.Err() == nil; {
+			s.report(ctx, "cannot tidy the database", s.auditor.Tidy(ctx))
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+			}
+		}
+	})
 	for ctx.Err() == nil {
 		plan := s.plan()
 		s.mu.Lock()
@@ -99,14 +106,9 @@ func (s *Scheduler) Run(ctx context.Context) {
 		for _, source := range plan.Sources {
 			sources.Go(func() { s.follow(ctx, listing, source, plan.Interval) })
 		}
-		for listing.Err() == nil {
-			select {
-			case <-prune.C:
-				s.report(ctx, "cannot prune audit runs", s.auditor.Prune(ctx))
-			case <-s.replan:
-				stop()
-			case <-ctx.Done():
-			}
+		select {
+		case <-s.replan:
+		case <-ctx.Done():
 		}
 		stop()
 		sources.Wait()

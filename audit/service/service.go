@@ -90,5 +90,5 @@ func (s *Service) Report(ctx context.Context, w io.Writer, week string, detail e
 	if err != nil {
 		return UsageError{err}
 	}
-	return export.Weekly(ctx, w, s.Auditor.DB(), parsed, detail)
+	return export.Weekly(ctx, w, s.Auditor.DB(), parsed, detail, "")
 }

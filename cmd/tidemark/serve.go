@@ -31,12 +31,14 @@ SIGHUP reloads the config.`,
 	}
 	place := placeFlags(cmd)
 	listen := cmd.Flags().String("listen", "", "the `address` to serve on (default: "+defaultListen+")")
+	publicURL := addParsed(cmd, "public-url", "", "the `URL` at which a proxy offers the server, with its base path", config.ParsePublicURL)
 	interval := addParsed(cmd, "interval", "", "the `duration` between two audits of a table (default: 1m)", config.ParseInterval)
 	budget, flags := budgetFlag(cmd), tableFlags(cmd)
 	load := func() (*config.Config, error) {
 		c, err := place.load()
 		if err == nil {
 			c.Listen, c.Interval, c.Budget = cmp.Or(*listen, c.Listen, defaultListen), cmp.Or(*interval, c.Interval, defaultInterval), cmp.Or(*budget, c.Budget)
+			c.PublicURL = cmp.Or(*publicURL, c.PublicURL)
 		}
 		return c, err
 	}

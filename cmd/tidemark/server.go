@@ -23,6 +23,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/schedule"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/queries"
 	"github.com/tidemark-audit/tidemark/web"
 	"github.com/tidemark-audit/tidemark/web/api"
 )
@@ -91,12 +92,13 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 		targets, _ := scheduler.Targets()
 		return targets
 	}
-	routes := &api.API{Service: s.service, Token: rand.Text(), Audited: scheduler.Replan, Ready: func() bool {
+	gate := queries.NewGate(s.service.Auditor.DB())
+	routes := &api.API{Service: s.service, Gate: gate, Token: rand.Text(), Audited: scheduler.Replan, Ready: func() bool {
 		_, listed := scheduler.Targets()
 		return listed
 	}}
 	site := &web.Site{
-		DB: s.service.Auditor.DB(), API: routes.Handler(), Now: time.Now, Log: log,
+		DB: s.service.Auditor.DB(), API: routes.Handler(), Gate: gate, Now: time.Now, Log: log, PublicURL: s.config.Load().PublicURL,
 		ReportZone: func() *time.Location { return s.config.Load().ReportZone }, LoopbackOnly: s.listener.Addr().(*net.TCPAddr).IP.IsLoopback(),
 	}
 	if !site.LoopbackOnly {
@@ -121,6 +123,7 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 	defer running.Wait()
 	defer stop()
 	running.Go(func() { scheduler.Run(ctx) })
+	running.Go(func() { s.service.KeepReports(ctx, log) })
 	running.Go(func() {
 		for ctx.Err() == nil {
 			select {
@@ -149,8 +152,8 @@ func (s *server) reloadConfig(log *slog.Logger) {
 		log.Error("the config was not reloaded; the old one stays in force", "error", err)
 		return
 	}
-	if old := s.config.Load(); c.DB != old.DB || c.Listen != old.Listen {
-		log.Warn("a new db or listen takes effect only after a restart")
+	if old := s.config.Load(); c.DB != old.DB || c.Listen != old.Listen || fmt.Sprint(c.PublicURL) != fmt.Sprint(old.PublicURL) {
+		log.Warn("a new db, listen or public-url takes effect only after a restart")
 	}
 	s.config.Store(c)
 	log.Info("config reloaded")

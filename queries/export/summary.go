@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/queries"
 )
 
@@ -33,9 +34,9 @@ func Summary(ctx context.Context, db queries.DB, name, read string) (text string
 	var splits []queries.Split
 	var errs [3]error
 	s.settings, errs[0] = queries.SettingsOf(ctx, db, name)
-	partitions, errs[1] = queries.MostChanged(ctx, db, name, listed)
+	partitions, errs[1] = queries.MostChanged(ctx, db, name, chrono.Always, listed)
 	if s.settings.Of("by").Value != "" {
-		splits, errs[2] = queries.Splits(ctx, db, name, listed)
+		splits, errs[2] = queries.Splits(ctx, db, queries.Scope{ID: s.table.ID, Span: chrono.Always}, listed)
 	}
 	s.zone = s.settings.Zone()
 	s.out.WriteString(Printable(name) + "\n")

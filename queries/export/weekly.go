@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/queries"
@@ -23,16 +24,22 @@ const (
 
 // ParseDetail reads the value of --detail; the empty text means Tables.
 func ParseDetail(text string) (Detail, error) {
-	if d := cmp.Or(Detail(text), Tables); d == Tables || d == Partitions || d == Records {
+	if d := cmp.Or(Detail(text), Tables); slices.Contains(Details, d) {
 		return d, nil
 	}
 	return "", fmt.Errorf("%q is not a detail of the report: use tables, partitions or records", text)
 }
 
-// Weekly writes the late-data report of a week. The command and the route both come here.
-func Weekly(ctx context.Context, w io.Writer, db *sql.DB, week chrono.Week, detail Detail) error {
-	result, err := queries.Named(ctx, db, "read/weekly_"+string(detail), sql.Named("week", week.String()),
-		sql.Named("before", week.Previous().Start), sql.Named("start", week.Start), sql.Named("end", week.End))
+// Details lists them all.
+var Details = []Detail{Tables, Partitions, Records}
+
+// FileName names a report's file.
+func (d Detail) FileName(week chrono.Week) string { return fmt.Sprintf("tidemark-%s-%s.csv", week, d) }
+
+// Weekly writes the late-data report of a week, for one owner's tables or, given none, for all.
+// The command, the route and the report folder all come here.
+func Weekly(ctx context.Context, w io.Writer, db *sql.DB, week chrono.Week, detail Detail, owner string) error {
+	result, err := queries.WeeklyReport(ctx, db, week, string(detail), owner)
 	if err != nil {
 		return err
 	}

@@ -1,1 +1,6 @@
-SELECT setting, coalesce(value, '') AS value, origin FROM table_settings WHERE table_name = $name;
+SELECT s.key AS setting, s.value, s.origin, coalesce(s.type, '') AS type, s.path
+FROM (
+    SELECT unnest(from_json(settings, '[{"key": "VARCHAR", "value": "VARCHAR", "origin": "VARCHAR", "type": "VARCHAR", "path": ["VARCHAR"]}]')) AS s
+    FROM store.histories
+    WHERE table_name = $name
+);

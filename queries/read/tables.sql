@@ -1,6 +1,6 @@
 -- All tables, or the one with a name. Problems come first.
 SELECT
-    table_name AS name, coalesce(owner, '') AS owner, state, state_reason,
+    history_id AS id, table_name AS name, coalesce(owner, '') AS owner, state, state_reason,
     coalesce(watermark_source, '') AS watermark_source, coalesce(watermark_estimated, false) AS watermark_estimated,
     watermark, watermark_lag_seconds, final_through,
     commits, arrived_rows, late_rows, late_share, late_amount::VARCHAR AS late_amount,
@@ -8,7 +8,9 @@ SELECT
     backfill_rows, null_time_rows, future_rows, unaudited_rows, unmeasured_rows,
     p50_seconds, p95_seconds, p99_seconds, open_incidents,
     first_commit_at, last_commit_at, last_rows_at, audited_at,
-    coalesce(inexact_reason, '') AS inexact_reason, notices, location, retired
+    coalesce(inexact_reason, '') AS inexact_reason, notices, location, retired, pending_commits,
+    history_id IN (SELECT history_id FROM store.failures WHERE ended_at IS NULL) AS failing
 FROM tables
+JOIN (SELECT history_id, table_name, pending_commits FROM store.histories) USING (table_name)
 WHERE $name = '' OR table_name = $name
 ORDER BY retired, list_position(['stalled', 'late data', 'unknown', 'quiet', 'healthy'], state), table_name;

@@ -45,4 +45,5 @@ FROM changed AS c
 FULL JOIN rolled_back AS r USING (history_id, window_start, window_end)
 LEFT JOIN store.partition_verdicts AS p USING (history_id, window_start, window_end)
 JOIN store.histories AS h USING (history_id)
+WHERE $owner = '' OR store.setting(h.settings, 'owner') = $owner
 ORDER BY h.table_name, window_start;

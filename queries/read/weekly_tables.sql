@@ -1,37 +1,40 @@
 -- A row for each table, of what arrived in [$start, $end). The week before starts at $before.
-WITH live AS (
-    SELECT
-        c.*, v.* EXCLUDE (history_id, seq, doubt), nullif(concat_ws('; ', c.doubt, v.doubt), '') AS any_doubt,
-        c.arrived_at >= $start AS this_week
-    FROM store.commits AS c
-    JOIN store.commit_verdicts AS v USING (history_id, seq)
-    WHERE c.arrived_at >= $before AND c.arrived_at < $end
+-- Only $detailed adds the columns that need each commit's partitions and histogram.
+WITH parts AS (
+    -- In a zone such as India's, a week starts inside an hour, which is then taken commit by commit.
+    FROM store.hours
+    WHERE arrived_at >= $before AND arrived_at < $end
+        AND NOT ($uneven AND arrived_at IN (store.hour_of($before), store.hour_of($start), store.hour_of($end)))
+    UNION ALL
+    FROM store.commit_totals
+    WHERE arrived_at >= $before AND arrived_at < $end
+        AND $uneven AND (store.in_hour_of(arrived_at, $before) OR store.in_hour_of(arrived_at, $start) OR store.in_hour_of(arrived_at, $end))
 ),
 weeks AS (
     SELECT
         history_id,
-        this_week,
+        arrived_at >= $start AS this_week,
         sum(arrived_rows)::BIGINT AS arrived_rows,
         store.known_sum(late_rows)::BIGINT AS late_rows,
-        store.known_sum(late_rows) / nullif(sum(if(backfill, 0, arrived_rows)), 0) AS late_share,
+        store.known_sum(late_rows) / nullif(sum(arrived_rows - backfill_rows), 0) AS late_share,
         store.known_sum(late_amount) AS late_amount,
         store.known_sum(late_removed_rows)::BIGINT AS late_removed_rows,
         store.known_sum(late_removed_amount) AS late_removed_amount,
-        sum(if(backfill, arrived_rows, 0))::BIGINT AS backfill_rows,
-        sum(if(backfill, 0, unmeasured_rows))::BIGINT AS unmeasured_rows,
+        sum(backfill_rows)::BIGINT AS backfill_rows,
+        sum(unmeasured_rows)::BIGINT AS unmeasured_rows,
         sum(late_records) AS late_records,
         sum(equality_deletes) AS equality_deletes,
-        max(store.seconds_between(watermark, arrived_at)) AS peak_lag,
-        arg_max(any_doubt, seq) AS doubt,
-        count(watermark) > 0 AS has_watermark
-    FROM live
+        max(peak_lag_seconds) AS peak_lag,
+        arg_max(doubt, arrived_at) AS doubt,
+        count(peak_lag_seconds) > 0 AS has_watermark
+    FROM parts
     GROUP BY history_id, this_week
 ),
 touched AS (
     SELECT history_id, count(DISTINCT j.window_start) AS partitions
     FROM store.judged_changes AS j
-    JOIN live USING (history_id, seq)
-    WHERE this_week AND j.late AND NOT j.spread AND j.arrived_rows + j.removed_rows > 0
+    JOIN store.commits AS c USING (history_id, seq)
+    WHERE $detailed AND c.arrived_at >= $start AND c.arrived_at < $end AND j.late AND NOT j.spread AND j.arrived_rows + j.removed_rows > 0
     GROUP BY history_id
 ),
 ranked AS (
@@ -40,7 +43,7 @@ ranked AS (
         sum(sum(row_count)) OVER (PARTITION BY history_id ORDER BY bucket) AS rows_up_to,
         sum(sum(row_count)) OVER (PARTITION BY history_id) AS total
     FROM store.judged_lateness
-    WHERE arrived_at >= $start AND arrived_at < $end
+    WHERE $detailed AND arrived_at >= $start AND arrived_at < $end
     GROUP BY history_id, bucket
 ),
 percentiles AS (
@@ -122,7 +125,7 @@ SELECT
     CASE WHEN seen AND has_amount THEN if(numbers.arrived_rows IS NULL, 0, late_amount) END AS late_amount,
     CASE WHEN seen AND has_event_time THEN coalesce(late_removed_rows, 0) END AS late_removed_rows,
     CASE WHEN seen AND has_amount THEN if(numbers.arrived_rows IS NULL, 0, late_removed_amount) END AS late_removed_amount,
-    CASE WHEN seen AND has_event_time THEN coalesce(partitions, 0) END AS partitions_touched,
+    CASE WHEN $detailed AND seen AND has_event_time THEN coalesce(partitions, 0) END AS partitions_touched,
     p50::DECIMAL(18, 1) AS p50_seconds,
     p95::DECIMAL(18, 1) AS p95_seconds,
     p99::DECIMAL(18, 1) AS p99_seconds,
@@ -143,4 +146,5 @@ SELECT
         rollbacks
     ), '') AS notes
 FROM numbers
+WHERE $owner = '' OR store.setting(settings, 'owner') = $owner
 ORDER BY table_name;

@@ -12,6 +12,13 @@ CREATE OR REPLACE MACRO store.percentile(percent, lower_seconds, upper_seconds, 
 
 CREATE OR REPLACE MACRO store.seconds_between(earlier, later) AS (epoch_us(later) - epoch_us(earlier)) / 1e6;
 
+CREATE OR REPLACE MACRO store.floor_to(t, step_us) AS make_timestamptz(epoch_us(t) // step_us * step_us);
+
+CREATE OR REPLACE MACRO store.hour_of(t) AS store.floor_to(t, 3600000000);
+
+-- As a range, which DuckDB can test while it scans.
+CREATE OR REPLACE MACRO store.in_hour_of(t, moment) AS t >= store.hour_of(moment) AND t < store.hour_of(moment) + INTERVAL 1 HOUR;
+
 CREATE OR REPLACE MACRO store.utc(t) AS strftime(t AT TIME ZONE 'UTC', '%Y-%m-%d %H:%M UTC');
 
 -- judge.Verdict says how final_through comes about.

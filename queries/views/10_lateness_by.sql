@@ -1,17 +1,27 @@
 -- The hundred values of each --by column with the most late rows, and then the
--- most rows. All others are pooled.
-CREATE OR REPLACE VIEW main.lateness_by AS
-WITH judged AS (
+-- most rows. All others are pooled. It takes the commits that arrived in
+-- [since, until), of one history or, given NULL, of all.
+CREATE OR REPLACE MACRO store.lateness_by(id, since, until) AS TABLE
+WITH counted AS (
+    SELECT history_id, seq, c.arrived_rows, v.final_through, v.doubt
+    FROM store.commits AS c
+    JOIN store.commit_verdicts AS v USING (history_id, seq)
+    WHERE (id IS NULL OR history_id = id) AND c.arrived_at >= since AND c.arrived_at < until AND NOT v.backfill
+),
+judged AS (
     SELECT
         s.*,
         coalesce(list_sum(list_filter(
             s.window_rows, lambda n, i: store.was_final(s.window_ends[i], epoch_us(v.final_through))
         )), 0) AS late_rows,
         v.doubt IS NOT NULL AS doubted,
-        bool_or(s.pooled) OVER (PARTITION BY history_id, seq, s.column_name) AS beside_pool
+        pool.seq IS NOT NULL AS beside_pool
     FROM store.splits AS s
-    JOIN store.commit_verdicts AS v USING (history_id, seq)
-    WHERE NOT v.backfill
+    JOIN counted AS v USING (history_id, seq)
+    LEFT JOIN (
+        SELECT DISTINCT history_id, seq, column_name FROM store.splits WHERE pooled AND (id IS NULL OR history_id = id)
+    ) AS pool USING (history_id, seq, column_name)
+    WHERE id IS NULL OR s.history_id = id
 ),
 by_value AS (
     SELECT
@@ -28,43 +38,46 @@ by_value AS (
     FROM judged
     GROUP BY history_id, column_name, value, pooled
 ),
+lines AS (
+    -- A number for each row of the result, since the buckets are many, and quicker to group by that.
+    SELECT *, CASE WHEN listed THEN value END AS shown, dense_rank() OVER (ORDER BY history_id, column_name, listed, shown)::INTEGER AS line
+    FROM by_value
+),
 totals AS (
     SELECT
-        history_id, column_name, CASE WHEN listed THEN value END AS shown, listed,
+        line, history_id, column_name, shown, listed,
         sum(arrived_rows)::BIGINT AS arrived_rows,
         sum(late_rows)::BIGINT AS late_rows,
         CASE
             WHEN listed AND bool_or(pools_ruled_out < pools) THEN 'some commits pooled their lighter values, so it may have more rows'
             WHEN bool_or(doubted) THEN 'the watermark before some of its commits is unknown'
         END AS doubt
-    FROM by_value
-    GROUP BY history_id, column_name, shown, listed
+    FROM lines
+    GROUP BY line, history_id, column_name, shown, listed
 ),
 spread AS (
-    SELECT
-        j.history_id, j.column_name, CASE WHEN v.listed THEN v.value END AS shown, v.listed,
-        unnest(j.buckets) AS bucket, unnest(j.bucket_rows) AS row_count
+    SELECT line, unnest(j.buckets) AS bucket, unnest(j.bucket_rows) AS row_count
     FROM judged AS j
-    JOIN by_value AS v
+    JOIN lines AS v
         ON v.history_id = j.history_id AND v.column_name = j.column_name AND v.pooled = j.pooled AND v.value IS NOT DISTINCT FROM j.value
 ),
 ranked AS (
     SELECT
-        history_id, column_name, shown, listed, bucket,
-        sum(sum(row_count)) OVER (PARTITION BY history_id, column_name, shown, listed ORDER BY bucket) AS rows_up_to,
-        sum(sum(row_count)) OVER (PARTITION BY history_id, column_name, shown, listed) AS total
+        line, bucket,
+        sum(sum(row_count)) OVER (PARTITION BY line ORDER BY bucket) AS rows_up_to,
+        sum(sum(row_count)) OVER (PARTITION BY line) AS total
     FROM spread
-    GROUP BY history_id, column_name, shown, listed, bucket
+    GROUP BY line, bucket
 ),
 percentiles AS (
     SELECT
-        history_id, column_name, shown, listed,
+        line,
         store.percentile(50, lower_seconds, upper_seconds, rows_up_to, total) AS p50_seconds,
         store.percentile(95, lower_seconds, upper_seconds, rows_up_to, total) AS p95_seconds,
         store.percentile(99, lower_seconds, upper_seconds, rows_up_to, total) AS p99_seconds
     FROM ranked
     JOIN store.buckets USING (bucket)
-    GROUP BY history_id, column_name, shown, listed
+    GROUP BY line
 )
 SELECT
     h.table_name,
@@ -82,12 +95,13 @@ FROM (
     SELECT
         t.*,
         coalesce(t.doubt, CASE
-            WHEN sum(t.arrived_rows) OVER (PARTITION BY history_id, t.column_name) < v.arrived_rows - v.backfill_rows
+            WHEN sum(t.arrived_rows) OVER (PARTITION BY history_id, t.column_name) < v.arrived_rows
             THEN 'some of the table''s rows were not split by this column'
         END) AS inexact_reason
     FROM totals AS t
-    JOIN store.table_verdicts AS v USING (history_id)
+    JOIN (SELECT history_id, sum(arrived_rows) AS arrived_rows FROM counted GROUP BY history_id) AS v USING (history_id)
 ) AS t
-LEFT JOIN percentiles AS p
-    ON p.history_id = t.history_id AND p.column_name = t.column_name AND p.listed = t.listed AND p.shown IS NOT DISTINCT FROM t.shown
+LEFT JOIN percentiles AS p USING (line)
 JOIN store.histories AS h ON h.history_id = t.history_id;
+
+CREATE OR REPLACE VIEW main.lateness_by AS FROM store.lateness_by(NULL, '-infinity'::TIMESTAMPTZ, 'infinity'::TIMESTAMPTZ);

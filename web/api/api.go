@@ -2,9 +2,7 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"crypto/subtle"
 	_ "embed"
 	"encoding/json"
@@ -12,25 +10,21 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/queries"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
 //go:embed openapi.yaml
 var description []byte
 
-const (
-	maxRequestBytes = 1 << 20
-	maxAnswerBytes  = 128 << 20
-	queryTimeout    = time.Minute
-	queriesAtOnce   = 2
-)
+const maxRequestBytes = 1 << 20
 
 // API serves a Service.
 type API struct {
 	Service *service.Service
+	Gate    *queries.Gate
 
 	// Token lets its bearer audit any path with any settings. It is kept beside
 	// the database, so that whoever could open that file can.
@@ -41,8 +35,6 @@ type API struct {
 
 	// Audited is called after a request to audit, which may have added a table.
 	Audited func()
-
-	queries chan struct{}
 }
 
 // handler writes an answer in a format, which it returns.
@@ -69,34 +61,24 @@ var contentTypes = map[export.Format]string{
 
 // Handler returns the routes. An answer is whole or an error, never cut short.
 func (a *API) Handler() http.Handler {
-	a.queries = make(chan struct{}, queriesAtOnce)
 	mux := http.NewServeMux()
 	for pattern, handle := range a.routes() {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
-			var answer bounded
+			var answer export.Answer
 			format, err := handle(&answer, r)
 			if err != nil {
 				fail(w, err)
 				return
 			}
 			w.Header().Set("Content-Type", contentTypes[format])
-			_, _ = answer.buffer.WriteTo(w)
+			_, _ = answer.WriteTo(w)
 		})
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		fail(w, statusError{http.StatusNotFound, errors.New("there is no such route: see /api/v1/openapi.yaml")})
 	})
 	return mux
-}
-
-type bounded struct{ buffer bytes.Buffer }
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.buffer.Len()+len(p) > maxAnswerBytes {
-		return 0, fmt.Errorf("the result is larger than the server's limit of %d MB: ask for less", maxAnswerBytes>>20)
-	}
-	return b.buffer.Write(p)
 }
 
 type statusError struct {
@@ -164,17 +146,9 @@ func (a *API) sql(w io.Writer, r *http.Request) (export.Format, error) {
 	if request.SQL == "" {
 		return "", service.UsageError{Err: errors.New(`give the query as {"sql": "SELECT …"}`)}
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), queryTimeout)
-	defer cancel()
-	select {
-	case a.queries <- struct{}{}:
-		err = a.Service.SQL(ctx, w, request.SQL, format)
-		<-a.queries
-	case <-ctx.Done():
-		return "", statusError{http.StatusServiceUnavailable, errors.New("other queries kept the server busy: try again")}
-	}
-	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("the query was stopped at the server's limit of %s", queryTimeout)
+	err = a.Gate.Run(r.Context(), request.SQL, func(result *queries.Result) error { return format.Write(w, result) })
+	if errors.Is(err, queries.ErrBusy) {
+		return "", statusError{http.StatusServiceUnavailable, err}
 	}
 	if err != nil {
 		return "", statusError{http.StatusUnprocessableEntity, err}

@@ -21,6 +21,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/audit/sim"
+	"github.com/tidemark-audit/tidemark/queries"
 )
 
 func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
@@ -32,7 +33,7 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	table := sim.Create(t.TempDir(), now, sim.Options{})
 	table.Commit(sim.Commit{At: now, Add: []sim.Row{{EventTime: now - 1}}})
 	ready := false
-	a := &API{Token: "local", Ready: func() bool { return ready }, Audited: func() {}, Service: &service.Service{
+	a := &API{Gate: queries.NewGate(auditor.DB()), Token: "local", Ready: func() bool { return ready }, Audited: func() {}, Service: &service.Service{
 		Auditor: auditor, Config: func() *config.Config { return &config.Config{} },
 		Watched: func() []audit.Target { return []audit.Target{{Address: table.Folder, Name: "orders"}} },
 	}}

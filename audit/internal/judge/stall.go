@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/facts"
 )
@@ -77,7 +79,7 @@ func (t *timeline) stall(step Step, since, until chrono.Instant, commits []*fact
 	if stall.Quiet = quietFrom < until; stall.Quiet {
 		stall.Detail = fmt.Sprintf("The watermark stood at %s while the table was quiet: no row arrived after %s.", step.Watermark, lastRows)
 	} else {
-		stall.Detail = fmt.Sprintf("The watermark stood at %s while rows were still arriving: %d, the last at %s.", step.Watermark, rows, lastRows)
+		stall.Detail = fmt.Sprintf("The watermark stood at %s while rows were still arriving: %s, the last at %s.", step.Watermark, humanize.Comma(rows), lastRows)
 	}
 	if open {
 		if stall.EndedAt = chrono.None; !stall.Quiet {

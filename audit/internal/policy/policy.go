@@ -35,6 +35,10 @@ type Choice struct {
 	Origin string       `json:"origin"`
 	Given  string       `json:"given,omitempty"`  // as it was written
 	Fields []int        `json:"fields,omitempty"` // the ids of the columns that it names
+
+	// The type and the parts of the name of the one column that it names, for SQL that other engines run.
+	Type string   `json:"type,omitempty"`
+	Path []string `json:"path,omitempty"`
 }
 
 // Choices is all the settings of a table that have a value.

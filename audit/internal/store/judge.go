@@ -31,7 +31,7 @@ func (s *Store) judge(ctx context.Context, id int32, u *Update) error {
 		sql.Named("watermark", j.Watermark), sql.Named("final_through", firstOpen.Start), sql.Named("clock_grace_us", clockGrace),
 		sql.Named("doubt", j.Doubt), sql.Named("max_late_share", u.Policy.Judge.MaxLateShare),
 	}
-	for _, name := range []string{"commits", "partitions", "rollbacks", "incidents", "table"} {
+	for _, name := range []string{"commits", "hours", "partitions", "rollbacks", "incidents", "table"} {
 		if name == "rollbacks" && len(j.Reversals) == 0 {
 			continue
 		}

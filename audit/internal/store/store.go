@@ -111,7 +111,7 @@ func attach(ctx context.Context, path, mode string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{db: sql.OpenDB(connector), path: absolute}
-	s.db.SetMaxIdleConns(8)
+	s.db.SetMaxIdleConns(16)
 	if err := s.db.PingContext(ctx); err != nil {
 		_ = s.db.Close()
 		if strings.Contains(err.Error(), "Conflicting lock") || strings.Contains(err.Error(), "Could not set lock") {

@@ -1,0 +1,71 @@
+package service
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/config"
+	"github.com/tidemark-audit/tidemark/audit/sim"
+)
+
+func TestEachFinishedWeekIsWrittenOnceAndDowntimeIsCaughtUp(t *testing.T) {
+	folder := t.TempDir()
+	c := &config.Config{ReportZone: time.UTC, Reports: filepath.Join(folder, "reports")}
+	monday := chrono.Of(time.Date(2026, 12, 7, 0, 0, 0, 0, time.UTC)) // 2026-W50 starts
+	const week = 7 * 24 * time.Hour
+	table := sim.Create(t.TempDir(), monday, sim.Options{Partition: "hour"})
+	table.Commit(sim.Commit{At: monday.Add(time.Hour), Add: []sim.Row{{EventTime: monday}, {EventTime: monday}}})
+
+	// run is a server that starts, perhaps audits, and looks for reports to write after a while.
+	run := func(started chrono.Instant, audits bool, after time.Duration) (names []string, _ error) {
+		auditor, err := audit.Open(t.Context(), filepath.Join(folder, "audit.duckdb"))
+		require.NoError(t, err)
+		defer func() { require.NoError(t, auditor.Close()) }()
+		if auditor.Now = started.Time; audits {
+			_, err = auditor.Audit(t.Context(), audit.Target{Address: table.Folder, Name: "t"}, audit.Options{})
+			require.NoError(t, err)
+		}
+		auditor.Now = started.Add(after).Time
+		weeks, err := (&Service{Auditor: auditor, Config: func() *config.Config { return c }}).WriteReports(t.Context(), started)
+		for _, w := range weeks {
+			names = append(names, w.String())
+		}
+		return names, err
+	}
+	expect := func(want ...string) func([]string, error) {
+		return func(got []string, err error) {
+			t.Helper()
+			require.NoError(t, err)
+			require.Equal(t, want, got)
+		}
+	}
+
+	expect("2026-W49")(run(monday.Add(week-time.Minute), true, 0))
+	expect()(run(monday.Add(week), false, time.Hour)) // no audit has passed the week's end
+	expect("2026-W50")(run(monday.Add(week), true, 0))
+	written := filepath.Join(c.Reports, "tidemark-2026-W50-tables.csv")
+	report, err := os.ReadFile(written)
+	require.NoError(t, err)
+	require.Contains(t, string(report), "2026-W50,t,,2,0,")
+
+	require.NoError(t, os.RemoveAll(c.Reports)) // a consumer took the files away
+	expect()(run(monday.Add(week+time.Hour), true, 0))
+
+	require.NoError(t, os.WriteFile(c.Reports, nil, 0o600))
+	_, err = run(monday.Add(3*week), true, 0)
+	require.ErrorContains(t, err, "2026-W51")
+	require.NoError(t, os.Remove(c.Reports))
+	expect("2026-W51", "2026-W52")(run(monday.Add(3*week), true, 0))
+	require.NoFileExists(t, written)
+
+	expect("2026-W53")(run(monday.Add(4*week), false, reportPatience)) // a table that cannot be audited does not hold it up for good
+	files, err := os.ReadDir(c.Reports)
+	require.NoError(t, err)
+	require.Len(t, files, 9)
+}

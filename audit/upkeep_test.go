@@ -1,0 +1,56 @@
+package audit_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/sim"
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+func (d *db) exec(statements string) {
+	_, err := d.DB().ExecContext(d.t.Context(), statements)
+	require.NoError(d.t, err)
+}
+
+func TestTidyingGathersScatteredCommitsAndChangesNoView(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	for minute := range 150 {
+		now := fmt.Sprintf("10:%d", minute)
+		s.append(now, now, "09:30", "09:59")
+	}
+	s.audit("amount=amount", "by=region")
+	// As if two hundred other tables had committed between each two of its commits.
+	s.exec(`CREATE OR REPLACE TABLE store.commits AS
+		SELECT c.* REPLACE (history_id + other::INTEGER AS history_id) FROM store.commits AS c, range(201) AS others (other) ORDER BY seq, other`)
+	views := func() (all [][]string) {
+		for _, view := range []string{"commits", "partition_changes", "late_records", "lateness_by", "lateness_histogram"} {
+			all = append(all, s.rows("FROM "+view+" ORDER BY ALL"))
+			require.NotEmpty(t, all[len(all)-1], view)
+		}
+		return all
+	}
+	const sideBySide = "SELECT max(rowid) - min(rowid) + 1 = count(*), count(*) FROM store.commits WHERE history_id = 1"
+	before := views()
+	s.expect(sideBySide, "false 150")
+	require.NoError(t, s.Tidy(t.Context()))
+	s.expect(sideBySide, "true 150")
+	require.Equal(t, before, views())
+}
+
+func TestADatabaseOfFormat1GetsItsHours(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	s.append("10:10", "10:05", "09:10")
+	s.append("11:20", "11:15", "09:20", "11:00")
+	s.audit()
+	s.exec("DROP TABLE store.hours; DROP TABLE store.reported_weeks; UPDATE store.format SET version = 1")
+	require.NoError(t, s.Close())
+	var err error
+	s.Auditor, err = audit.OpenReadOnly(t.Context(), s.path)
+	require.NoError(t, err)
+	require.Equal(t, []string{"3|1"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows late_rows"))
+}

@@ -1,0 +1,52 @@
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+)
+
+// IncidentKinds lists the kinds of incident.
+var IncidentKinds = []string{"late_data", "watermark_stall", "watermark_regression", "watermark_invalid", "history_gap", "rollback", "audit_failure"}
+
+// Incident is a row of the view "incidents".
+type Incident struct {
+	Table, Owner, Kind, Detail      string
+	WindowStart, StartedAt, EndedAt chrono.Instant
+	Quiet                           bool // a stall in which rows had stopped too
+}
+
+// IncidentFilter picks incidents that were open at some time in its scope. What is empty fits all.
+type IncidentFilter struct {
+	Scope
+	Search, Owner, Kind string
+	Status              string // open or ended
+}
+
+func (f IncidentFilter) with(more ...sql.NamedArg) Args {
+	return f.Scope.with(append(more, sql.Named("search", f.Search), sql.Named("owner", f.Owner), sql.Named("kind", f.Kind), sql.Named("status", f.Status))...)
+}
+
+// Incidents returns the open ones, and then the latest.
+func Incidents(ctx context.Context, db DB, f IncidentFilter, page Page) ([]Incident, error) {
+	return All[Incident](ctx, db, "read/incidents", f.with(page.with(sql.Named("but_late_data", false))...)...)
+}
+
+// Disruptions is Incidents without late data: what befell the watermark and the record.
+func Disruptions(ctx context.Context, db DB, scope Scope, limit int) ([]Incident, error) {
+	return All[Incident](ctx, db, "read/incidents", IncidentFilter{Scope: scope}.with(Page{Limit: limit}.with(sql.Named("but_late_data", true))...)...)
+}
+
+// IncidentCount is how many incidents of a kind started in a step of time, and how many of those are open.
+type IncidentCount struct {
+	Kind          string
+	At            chrono.Instant
+	Started, Open int64
+}
+
+// IncidentCounts returns them oldest first.
+func IncidentCounts(ctx context.Context, db DB, f IncidentFilter, step time.Duration) ([]IncidentCount, error) {
+	return All[IncidentCount](ctx, db, "read/incident_counts", f.with(sql.Named("step_us", step.Microseconds()))...)
+}

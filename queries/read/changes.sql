@@ -1,0 +1,8 @@
+-- What each commit did to a partition, in their order.
+SELECT
+    seq AS commit_number, c.snapshot_id, c.arrived_at, coalesce(c.operation, '') AS operation, j.arrived_rows, j.removed_rows,
+    (j.arrived_amount - j.removed_amount)::VARCHAR AS net_amount, j.late, j.backfilled AS backfill
+FROM store.judged_changes AS j
+JOIN store.commits AS c USING (history_id, seq)
+WHERE history_id = $id AND j.window_start = $start AND NOT j.spread AND j.arrived_rows + j.removed_rows > 0
+ORDER BY seq;

@@ -1,0 +1,14 @@
+-- What arrived in the whole hours [$from, $until), for one table or, if $id is 0, for each.
+SELECT
+    history_id AS id,
+    sum(commits)::BIGINT AS commits,
+    sum(arrived_rows)::BIGINT AS arrived_rows,
+    sum(equality_deletes)::BIGINT AS equality_deletes,
+    store.known_sum(late_rows)::BIGINT AS late_rows,
+    store.known_sum(late_rows) / nullif(sum(arrived_rows - backfill_rows), 0) AS late_share,
+    store.known_sum(late_amount)::VARCHAR AS late_amount,
+    count(peak_lag_seconds) > 0 AS has_watermark,
+    coalesce(arg_max(doubt, arrived_at), '') AS inexact_reason
+FROM store.hours
+WHERE ($id = 0 OR history_id = $id) AND arrived_at >= $from AND arrived_at < $until
+GROUP BY history_id;

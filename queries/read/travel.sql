@@ -1,0 +1,10 @@
+-- The snapshots that a reader would travel to: the last before a partition that
+-- ends at $end was final, the last that had arrived by $at, and the newest.
+SELECT
+    arg_max(c.snapshot_id, seq) FILTER (NOT store.was_final($end::TIMESTAMPTZ, v.final_through)) AS when_final,
+    arg_max(c.snapshot_id, seq) FILTER (c.arrived_at <= $at::TIMESTAMPTZ) AS as_of,
+    coalesce(max(seq) FILTER (c.arrived_at <= $at::TIMESTAMPTZ), -1) AS as_of_commit,
+    arg_max(c.snapshot_id, seq) AS newest
+FROM store.commits AS c
+JOIN store.commit_verdicts AS v USING (history_id, seq)
+WHERE history_id = $id;

@@ -1,0 +1,1 @@
+INSERT INTO store.reported_weeks VALUES ($until);

@@ -1,0 +1,18 @@
+CREATE OR REPLACE VIEW main.partition_changes AS
+SELECT
+    h.table_name,
+    j.window_start,
+    j.window_end,
+    c.seq AS commit_number,
+    c.snapshot_id,
+    c.arrived_at,
+    j.arrived_rows,
+    j.arrived_amount,
+    j.removed_rows,
+    j.removed_amount,
+    j.late,
+    j.backfilled AS backfill
+FROM store.judged_changes AS j
+JOIN store.commits AS c USING (history_id, seq)
+JOIN store.histories AS h USING (history_id)
+WHERE NOT j.spread AND j.arrived_rows + j.removed_rows > 0;

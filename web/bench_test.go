@@ -1,0 +1,139 @@
+package web
+
+import (
+	"database/sql"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/audit/sim"
+)
+
+const (
+	fleetCommits = 2000 // of each of a thousand tables
+	fleetStep    = 10 * time.Minute
+)
+
+// fleetEnd is a Sunday night, so that the default range and one report hold all commits.
+var fleetEnd = chrono.Of(time.Date(2026, 12, 13, 23, 55, 0, 0, time.UTC))
+
+// auditTemplate audits a table with 200 rows a commit, of which one in stragglers comes hours late.
+func auditTemplate(b *testing.B, auditor *audit.Auditor, name string, stragglers int) {
+	start := fleetEnd.Add(-fleetCommits * fleetStep)
+	table, random := sim.Create(b.TempDir(), start, sim.Options{Batched: true}), rand.New(rand.NewPCG(1, 2))
+	for i := range fleetCommits {
+		c := sim.Commit{At: start.Add(time.Duration(i+1) * fleetStep)}
+		c.Summary = map[string]string{"flink.watermark": strconv.FormatInt(c.At.Add(-2*time.Minute).Time().UnixMilli(), 10)}
+		for range 200 {
+			row := sim.Row{ID: random.Int64(), EventTime: c.At.Add(-time.Duration(random.Int64N(int64(fleetStep)))), Region: strconv.Itoa(random.IntN(4)), Cents: 250}
+			if random.IntN(stragglers) == 0 {
+				row.EventTime = row.EventTime.Add(-time.Duration(random.Int64N(int64(6 * time.Hour))))
+			}
+			c.Add = append(c.Add, row)
+		}
+		table.Commit(c)
+	}
+	require.NoError(b, table.Publish())
+	flags := settings.Values{settings.Name: name, settings.Owner: "team-0", settings.By: "region", settings.Amount: "amount", settings.EventTime: "event_time"}
+	_, err := auditor.Audit(b.Context(), audit.Target{Address: table.Folder, Given: settings.Given{Flags: flags}}, audit.Options{Interval: 1e6 * time.Hour})
+	require.NoError(b, err)
+}
+
+func fill(b *testing.B, auditor *audit.Auditor) {
+	auditTemplate(b, auditor, "steady", 4000)
+	auditTemplate(b, auditor, "straggling", 50)
+	script, err := os.ReadFile("testdata/fleet.sql")
+	require.NoError(b, err)
+	once, each, _ := strings.Cut(string(script), "----")
+	_, err = auditor.DB().ExecContext(b.Context(), once)
+	require.NoError(b, err)
+	// The last 60 commits of each table stay scattered, as they do for an hour if it commits every minute.
+	for from, until := 1, 1; from <= fleetCommits; from = until {
+		if until = min(from+260, fleetCommits-59); until <= from {
+			until = fleetCommits + 1
+		}
+		require.NoError(b, auditor.Tidy(b.Context()))
+		for _, table := range []string{"commits", "commit_verdicts", "changes", "splits", "records"} {
+			_, err = auditor.DB().ExecContext(b.Context(), strings.ReplaceAll(each, "$table", table), sql.Named("from", from), sql.Named("until", until))
+			require.NoError(b, err)
+		}
+	}
+}
+
+// BenchmarkPages serves each page from a store of 1,000 tables and two million commits. Beside the
+// mean it reports the first answer, the slowest later one, and the mean's ratio to one count over all commits.
+// TIDEMARK_BENCH_STORE names a file in which to keep the store between runs.
+func BenchmarkPages(b *testing.B) {
+	path := os.Getenv("TIDEMARK_BENCH_STORE")
+	if path == "" {
+		path = filepath.Join(b.TempDir(), "fleet.duckdb")
+	}
+	open := func() *audit.Auditor {
+		auditor, err := audit.Open(b.Context(), path)
+		require.NoError(b, err)
+		auditor.Now = fleetEnd.Time
+		return auditor
+	}
+	if _, err := os.Stat(path); err != nil {
+		auditor := open()
+		fill(b, auditor)
+		require.NoError(b, auditor.Close())
+	}
+	auditor := open()
+	defer func() { require.NoError(b, auditor.Close()) }()
+
+	var floor time.Duration
+	b.Run("count of the view commits", func(b *testing.B) {
+		for b.Loop() {
+			var tables, commits int
+			require.NoError(b, auditor.DB().QueryRowContext(b.Context(), "SELECT count(DISTINCT table_name), count(*) FROM commits").Scan(&tables, &commits))
+			require.Equal(b, [2]int{1000, 2_000_000}, [2]int{tables, commits})
+		}
+		floor = b.Elapsed() / time.Duration(b.N)
+	})
+	const table = "domain_20.table_500"
+	for _, page := range []struct{ name, address, zone string }{
+		{"overview", "/", "UTC"},
+		{"overview sorted", "/?sort=late&page=7&range=all", "UTC"},
+		{"table", tablePath(table), "UTC"},
+		{"partition", partitionPath(table, fleetEnd.Add(-2*day)) + "?at=2026-12-12", "UTC"},
+		{"incidents", "/incidents", "UTC"},
+		{"report", "/reports?week=2026-W50", "UTC"},
+		{"report in India", "/reports?week=2026-W50", "Asia/Kolkata"},
+		{"sql", "/sql?q=" + url.QueryEscape("FROM tables"), "UTC"},
+	} {
+		b.Run(page.name, func(b *testing.B) {
+			site := newSite(b, auditor)
+			zone, _ := chrono.ParseZone(page.zone)
+			site.ReportZone = func() *time.Location { return zone }
+			handler := site.Handler()
+			var times []time.Duration
+			for b.Loop() {
+				request, response := httptest.NewRequestWithContext(b.Context(), http.MethodGet, "http://localhost"+page.address, nil), httptest.NewRecorder()
+				began := time.Now()
+				handler.ServeHTTP(response, request)
+				times = append(times, time.Since(began))
+				require.Equal(b, http.StatusOK, response.Code)
+				require.NotContains(b, response.Body.String(), `class="failed"`)
+			}
+			b.ReportMetric(float64(times[0].Milliseconds()), "first-ms")
+			b.ReportMetric(float64(slices.Max(append(times[1:], 0)).Milliseconds()), "worst-ms")
+			if floor > 0 {
+				b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/floor.Seconds(), "×count")
+			}
+		})
+	}
+}

@@ -1,0 +1,110 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/queries"
+)
+
+// namespace is the part of a name before its last dot.
+func namespace(name string) string {
+	name, _, _ = strings.Cut(name, "@")
+	return name[:max(0, strings.LastIndexByte(name, '.'))]
+}
+
+func (o *overviewView) values(of func(queries.Table) string) []option {
+	var values []string
+	for _, t := range o.all {
+		if value := of(t); value != "" {
+			values = append(values, value)
+		}
+	}
+	slices.Sort(values)
+	return plainOptions(slices.Compact(values))
+}
+
+func (o *overviewView) fits(t queries.Table) bool {
+	text := strings.ToLower(t.Name + "\n" + t.Owner)
+	for word := range strings.FieldsSeq(strings.ToLower(o.param("q"))) {
+		if !strings.Contains(text, word) {
+			return false
+		}
+	}
+	owner, space := o.param("owner"), o.param("namespace")
+	return (owner == "" || t.Owner == owner) && (space == "" || strings.HasPrefix(t.Name, space+"."))
+}
+
+// order compares two tables, worst first.
+type order func(a, b *listedTable) int
+
+func highestFirst(of func(*listedTable) *float64) order {
+	return func(a, b *listedTable) int {
+		x, y := of(a), of(b)
+		switch {
+		case x != nil && y != nil:
+			return cmp.Compare(*y, *x)
+		case x == y:
+			return 0
+		case x == nil:
+			return 1
+		default:
+			return -1
+		}
+	}
+}
+
+func oldestFirst(of func(*listedTable) chrono.Instant) order {
+	return func(a, b *listedTable) int { return cmp.Compare(of(a), of(b)) }
+}
+
+var orders = map[string]order{
+	"state":   func(a, b *listedTable) int { return slices.Index(states, a.State) - slices.Index(states, b.State) },
+	"name":    func(a, b *listedTable) int { return cmp.Compare(a.Name, b.Name) },
+	"owner":   func(a, b *listedTable) int { return cmp.Compare(a.Owner, b.Owner) },
+	"final":   oldestFirst(func(t *listedTable) chrono.Instant { return t.FinalThrough }),
+	"audited": oldestFirst(func(t *listedTable) chrono.Instant { return t.AuditedAt }),
+	"lag":     highestFirst(func(t *listedTable) *float64 { return t.WatermarkLagSeconds }),
+	"late":    highestFirst((*listedTable).lateShare),
+}
+
+// sorting reads ?sort=lag, or ?sort=-lag for the other way round.
+func (o *overviewView) sorting() (key string, reversed bool) {
+	return strings.CutPrefix(cmp.Or(o.param("sort"), "state"), "-")
+}
+
+// pick filters and sorts the tables as the address says.
+func (o *overviewView) pick(totals map[int32]queries.Totals) error {
+	key, reversed := o.sorting()
+	state := o.param("state")
+	if orders[key] == nil {
+		return badAddress(fmt.Errorf("tables cannot be sorted by %.40q: use state, name, owner, final, lag, late or audited", key))
+	}
+	if state != "" && !slices.Contains(states, state) {
+		return badAddress(fmt.Errorf("%.40q is not a state: use %s", state, strings.Join(states, ", ")))
+	}
+	for _, t := range o.all {
+		if o.fits(t) {
+			row := &listedTable{Table: t, totals: totals[t.ID]}
+			if o.anyState = append(o.anyState, row); state == "" || (t.State == state && !t.Retired) {
+				o.matching = append(o.matching, row)
+			}
+		}
+	}
+	slices.SortStableFunc(o.matching, func(a, b *listedTable) int {
+		switch {
+		case a.Retired != b.Retired && a.Retired:
+			return 1
+		case a.Retired != b.Retired:
+			return -1
+		case reversed:
+			return orders[key](b, a)
+		default:
+			return orders[key](a, b)
+		}
+	})
+	return nil
+}

@@ -1,0 +1,186 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/audit/sim"
+	"github.com/tidemark-audit/tidemark/queries"
+)
+
+func TestATablesPageTellsADeadWriterFromOneThatIsBehindOrQuiet(t *testing.T) {
+	r := newReader(t)
+	r.setClock(6)
+	for want, goOn := range map[string]func(table *sim.Table, hours float64){
+		"is silent: no commit for 4 h, where it averages one every 30 min":                        func(*sim.Table, float64) {},
+		"is alive but quiet: commits keep coming, with no row for 4 h":                            func(table *sim.Table, h float64) { commit(table, h, h) },
+		"is alive but behind: rows keep coming, and the watermark trailed the last commit by 4 h": func(table *sim.Table, h float64) { commit(table, h, 2, rowsAt(h-0.1, 1)) },
+		"is alive and keeping up: the watermark trailed the last commit by 15 min":                func(table *sim.Table, h float64) { commit(table, h, h-0.25, rowsAt(h-0.1, 1)) },
+	} {
+		table := r.steady(2)
+		for hours := 2.5; hours <= 6; hours += 0.5 {
+			goOn(table, hours)
+		}
+		r.audit(table, want, settings.Values{})
+		require.Contains(t, r.text(tablePath(want)), "The writer "+want)
+	}
+}
+
+const cellLook = `<(?:a|span) class="cell" data-look="(\w+)"[^>]* title=`
+
+func TestOnlyWhatIsFinalExactAndUnchangedIsGreen(t *testing.T) {
+	r := newReader(t)
+	r.setClock(5.6)
+	table := r.steady(3)
+	commit(table, 5, 5, rowsAt(1.5, 1), rowsAt(4.5, 10))
+	commit(table, 5.5, 5.5, rowsAt(5.2, 10))
+	table.Expire(at(5.5), table.Snapshots()[1]) // half of the first hour came before the record
+	r.audit(table, "t", settings.Values{})
+	require.Equal(t, []string{lookUnknown, lookHeavy, lookComplete, lookEmpty, lookComplete, lookOpen}, r.found("/tables/t", cellLook))
+	require.Contains(t, r.text("/tables/t"), "10 rows whose arrival no audit saw")
+
+	open := r.text(partitionPath("t", at(5)))
+	require.Contains(t, open, "Still open, with 10 rows so far.")
+	require.NotContains(t, open, "100%")
+	require.Contains(t, r.text(partitionPath("t", at(0))), "Complete when final – not exact")
+}
+
+func TestATableThatIsStillBeingReadSaysSo(t *testing.T) {
+	r := newReader(t)
+	r.setClock(3)
+	table := r.steady(3)
+	_, err := r.auditor.Audit(t.Context(), audit.Target{Address: table.Folder, Name: "t", Given: settings.Given{Flags: settings.Values{settings.EventTime: "event_time"}}}, audit.Options{Budget: 1})
+	require.NoError(t, err)
+	require.Contains(t, r.text("/"), "unknown being read")
+	require.Contains(t, r.get("/tables/t", http.StatusOK), `<progress value="1" max="6"`)
+	require.NotContains(t, r.text("/tables/t"), "The writer")
+}
+
+func TestTheCalendarFollowsTheClockOfItsZone(t *testing.T) {
+	berlin, err := chrono.ParseZone("Europe/Berlin")
+	require.NoError(t, err)
+	shape := func(window string, starts ...string) (rows []string) {
+		length, err := chrono.ParseWindow(window)
+		require.NoError(t, err)
+		var partitions []queries.Partition
+		for _, start := range slices.Backward(starts) {
+			partitions = append(partitions, queries.Partition{WindowStart: chrono.ParseISO(start, new(chrono.NewLocalizer(berlin)))})
+		}
+		for _, row := range newCalendar(partitions, chrono.Grid{Window: length, Zone: berlin}, chrono.Span{Start: chrono.Earliest, End: chrono.Earliest}, berlin).rows {
+			text := row.label + " "
+			for _, slot := range row.slots {
+				text += fmt.Sprint(len(slot))
+			}
+			rows = append(rows, text)
+		}
+		return rows
+	}
+	require.Equal(t, []string{"Sun Oct 25 112111000000000000000000", "No rows for 209 d ", "Sun Mar 29 110111111111111111111111"},
+		shape("1h", "2026-03-29 00:00", "2026-10-25 05:00"))
+	require.Equal(t, []string{"Mar 2026 1100000000000000000000000000000", "Feb 2026 0000000000000000000000000011000"}, shape("1d", "2026-02-27", "2026-03-02"))
+	require.Equal(t, []string{"2026 001110000000"}, shape("1mo", "2026-03-01", "2026-05-01"))
+	require.Equal(t, []string{"Mar 2 10:00 011100"}, shape("10m", "2026-03-02 10:10", "2026-03-02 10:30"))
+}
+
+// values returns the last number of each point of a chart's first series.
+func (r *reader) values(address, id string) (values []float64) {
+	var option struct {
+		Series []struct {
+			Data []struct{ Value json.RawMessage }
+		}
+	}
+	require.NoError(r, json.Unmarshal([]byte(r.found(address, `id="`+id+`"[^>]*data-option="([^"]*)"`)[0]), &option))
+	for _, point := range option.Series[0].Data {
+		numbers := strings.Split(strings.Trim(string(point.Value), "[]"), ",")
+		var value float64
+		_, _ = fmt.Sscan(numbers[len(numbers)-1], &value) // an empty bar stays 0
+		values = append(values, value)
+	}
+	return values
+}
+
+func TestLongSeriesAreThinnedWithoutLosingTheirPeaks(t *testing.T) {
+	r := newReader(t)
+	r.setClock(24)
+	table := sim.Create(t.TempDir(), at(0), sim.Options{Batched: true})
+	for minute := 1; minute <= 3*activityPoints; minute++ {
+		hours, rows, behind := float64(minute)/60, 0, 1.0/3600
+		if minute == 701 {
+			rows, behind = 777, 50.0/3600
+		}
+		commit(table, hours, hours-behind, rowsAt(hours-0.01, rows))
+	}
+	require.NoError(t, table.Publish())
+	r.audit(table, "t", settings.Values{})
+	lags, rows := r.values("/tables/t", "lag-chart"), r.values("/tables/t", "rows-chart")
+	require.LessOrEqual(t, len(lags), activityPoints+1)
+	require.InDelta(t, 50, slices.Max(lags), 0.01)
+	require.Equal(t, 777.0, slices.Max(rows))
+}
+
+func TestTheRangeHoldsForEveryPanelAndItsQuery(t *testing.T) {
+	r := newReader(t)
+	r.setClock(4)
+	table := r.steady(3)
+	commit(table, 3.5, 3.5, rowsAt(0.75, 4))
+	r.audit(table, "t", settings.Values{settings.By: "region", settings.Amount: "amount"})
+	// The commits of 03:00 and 03:30: ten rows 15 minutes late, and four 2 h 45 min late.
+	const address = "/tables/t?from=2026-12-07T12:10&tz=Asia/Tokyo"
+	page := r.text(address)
+	require.Contains(t, page, "Late rows 4 28.57% of 14 from 2026-12-07 12:00 JST")
+	require.Contains(t, page, "Late amount 6 ")
+	require.Contains(t, page, "region eu 14 4 28.57%")
+	require.Equal(t, []float64{0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 4}, r.values(address, "histogram-chart"))
+	require.Len(t, r.found(address, `<tr id="(commit)-`), 2)
+	require.Len(t, r.found(address+"&commits=late", `<tr id="(commit)-`), 1)
+	require.Contains(t, r.text(r.found(address, `href="([^"]*)">Open as SQL<span class="unseen">: Lateness<`)[0]), "row_count 900 930 10 9840 10080 4")
+	require.Contains(t, r.found(address, `<div class="popover"><a href="([^"]*)"`)[0], "from=2026-12-07T03%3A10%3A00Z", "another zone keeps the moment")
+}
+
+func TestAnOldTableIsShownUpToItsLastCommit(t *testing.T) {
+	r := newReader(t)
+	r.setClock(400 * 24)
+	r.audit(r.steady(3), "t", settings.Values{})
+	require.Contains(t, r.text("/tables/t"), "0% of 60 in the 14 d up to the last commit")
+	require.Contains(t, r.text("/tables/t?range=7d"), "No commit arrived in the last 7 d.")
+}
+
+func TestAPartitionsPageSaysWhyItsNumberChanged(t *testing.T) {
+	r := newReader(t)
+	r.setClock(31)
+	table := r.steady(1)
+	final := table.Head()
+	late := commit(table, 6.25, 6, rowsAt(0.5, recordsPerPage+1))
+	r.audit(table, "sales.orders@x", settings.Values{settings.Amount: "amount"})
+	address := partitionPath("sales.orders@x", at(0).Add(time.Minute))
+	require.Contains(t, r.text(address), "Final at 01:00 UTC with 20 rows; 51 more, worth 76.50, came at 06:15 UTC.")
+	require.Len(t, r.found(address+"?page=2", `<code>(\{.*?\})</code>`), 1)
+	require.Equal(t, recordsPerPage+2, strings.Count(r.get(address+"/records.csv", http.StatusOK), "\r\n"))
+
+	last := table.Commit(sim.Commit{At: at(30), Delete: func(row sim.Row) bool { return row.ID == 50 }})
+	r.audit(table, "sales.orders@x", settings.Values{})
+	page := r.text(address)
+	require.Contains(t, page, "51 more, worth 76.50, came and 1, worth 1.50, went between 06:15 UTC and 06:00 UTC on Dec 8.")
+	require.Contains(t, page, fmt.Sprintf("5 h 15 min %d append 51 0 76.50 71", late.ID))
+	require.Contains(t, page, fmt.Sprintf("FROM `sales`.`orders` VERSION AS OF %d WHERE `event_time` >= TIMESTAMP '2026-12-07 00:00:00Z'", final.ID))
+	require.Contains(t, page, fmt.Sprintf(`FROM "sales"."orders" FOR VERSION AS OF %d`, last.ID))
+	for typed, want := range map[string]string{
+		"2026-12-07+00:29":               "The record begins after 2026-12-07 00:29:00 UTC",
+		"2026-12-07+00:30":               "it held 10 rows, worth 15, and was still open. It has changed by +60 since.",
+		"2026-12-07T06:14:59Z":           "it held 20 rows, worth 30, and was final.",
+		"2026-12-07+15:15&tz=Asia/Tokyo": "At 2026-12-07 15:15:00 JST it held 71 rows, worth 106.50, and was final. It has changed by -1 since.",
+		"2027-01-01":                     "it held 70 rows, worth 105, and was final. That is not exact: the audit has not read up to that time.",
+	} {
+		require.Contains(t, r.text(address+"?at="+typed), want)
+	}
+}
