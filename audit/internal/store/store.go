@@ -93,7 +93,8 @@ func attach(ctx context.Context, path, mode string) (*Store, error) {
 		"SET GLOBAL TimeZone = 'UTC'",
 		"SET GLOBAL Calendar = 'gregorian'",
 		"SET temp_directory = " + quote(absolute+".tmp"),
-		"ATTACH " + quote(absolute) + " AS tidemark (TYPE duckdb, " + mode + ")",
+		// To read one table's rows DuckDB walks each row group that has any, so they are an eighth of its usual size.
+		"ATTACH " + quote(absolute) + " AS tidemark (TYPE duckdb, ROW_GROUP_SIZE 16384, " + mode + ")",
 		"SET enable_external_access = false",
 		"SET lock_configuration = true",
 	}
