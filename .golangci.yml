@@ -2,7 +2,7 @@ version: "2"
 run:
   tests: true
   timeout: 15m
-  build-tags: [e2e]
+  build-tags: [e2e, engines]
 linters:
   default: standard
   enable:

@@ -6,7 +6,7 @@ SERVERS ?= $(HOME)/.cache/tidemark-e2e
 # No test may probe a cloud's metadata address.
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: build demo test e2e bench-pages lint vendor generate check-generated
+.PHONY: build demo test e2e e2e-engines bench-pages lint vendor generate check-generated
 
 build:
 	go build -ldflags='-s -w' -o bin/tidemark ./cmd/tidemark
@@ -21,12 +21,17 @@ e2e: build
 	.ci/install-servers $(SERVERS)
 	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e -count=1 -timeout 20m -v ./cmd/tidemark/e2e
 
+e2e-engines: build
+	.ci/install-servers $(SERVERS)
+	.ci/install-engines $(SERVERS)
+	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e,engines -count=1 -timeout 30m -v -run Engines ./cmd/tidemark/e2e
+
 bench-pages:
 	go test ./web -run '^$$' -bench Pages -benchtime 20x -timeout 30m
 
 lint: bin/golangci-lint bin/node_modules
 	bin/node_modules/.bin/tsc -p static
-	go vet -tags e2e ./...
+	go vet -tags e2e,engines ./...
 	bin/golangci-lint run
 
 bin/golangci-lint: Makefile

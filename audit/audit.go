@@ -33,9 +33,16 @@ type Auditor struct {
 	// Now is the clock.
 	Now func() time.Time
 
-	store *store.Store
-	busy  sync.Map // a *sync.Mutex for each history
+	store  *store.Store // nil for one that keeps no record
+	busy   sync.Map     // a *sync.Mutex for each history
+	memory sync.Map     // what one without a store has remembered of each target
 }
+
+// WithoutRecord returns an Auditor that has no database. It can only Stand and Publish.
+func WithoutRecord() *Auditor { return &Auditor{Now: time.Now} }
+
+// KeepsRecord reports whether it has a database.
+func (a *Auditor) KeepsRecord() bool { return a.store != nil }
 
 // Open opens the database at path for auditing, and creates it if need be.
 func Open(ctx context.Context, path string) (*Auditor, error) {
@@ -114,6 +121,8 @@ type Options struct {
 
 	// Progress, if not nil, is told how many of the new commits have been read.
 	Progress func(done, total int)
+
+	signing *signing
 }
 
 // Result is what an audit did. The findings are in the views.

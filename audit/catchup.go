@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -41,17 +42,21 @@ type catchUp struct {
 
 func (r *run) newCatchUp(ctx context.Context) (*catchUp, *scan.Scanner, error) {
 	c := &catchUp{run: r, update: store.Update{History: r.nextHistory(), Naming: r.naming(), Forget: r.Reread, Policy: r.policy}}
-	scanner := &scan.Scanner{Table: r.table, Plan: r.policy.Plan, Workers: runtime.GOMAXPROCS(0)}
-	if storage.IsURL(r.table.Folder) {
-		scanner.Workers = max(scanner.Workers, remoteReaders)
-	}
+	scanner := &scan.Scanner{Table: r.table, Plan: r.policy.Plan, Workers: r.readers()}
 	return c, scanner, c.prepare(ctx)
+}
+
+func (r *run) readers() int {
+	if storage.IsURL(r.table.Folder) {
+		return max(runtime.GOMAXPROCS(0), remoteReaders)
+	}
+	return runtime.GOMAXPROCS(0)
 }
 
 func (r *run) catchUp(ctx context.Context) error {
 	c, scanner, err := r.newCatchUp(ctx)
 	if err == nil {
-		err = c.readProperty(ctx)
+		err = c.readValues(ctx, math.MaxInt)
 	}
 	if err != nil {
 		return err
@@ -86,6 +91,11 @@ func (r *run) catchUp(ctx context.Context) error {
 			unsaved, saved = 0, time.Now()
 		}
 	}
+	if r.signing != nil {
+		if err := c.sign(ctx); err != nil {
+			return err
+		}
+	}
 	return c.save(ctx)
 }
 
@@ -95,11 +105,22 @@ func (c *catchUp) progress(done int) {
 	}
 }
 
-// prepare loads the record, and adds to it all that is new short of the commits' rows.
-func (c *catchUp) prepare(ctx context.Context) (err error) {
+func (c *catchUp) prepare(ctx context.Context) error {
+	err := c.findBacklog(ctx)
+	if err == nil {
+		err = c.checkBackfills()
+	}
+	if err == nil && len(c.jobs) > 0 && len(c.record.Commits) > 0 {
+		c.recordsByDay, err = c.store.RecordsByDay(ctx, c.update.History, c.jobs[0].Header.ArrivedAt)
+	}
+	return err
+}
+
+// findBacklog loads the record, and finds the commits and rollbacks that are new.
+func (c *catchUp) findBacklog(ctx context.Context) (err error) {
 	h := c.update.History
 	c.record, c.recordsByDay = &judge.Record{Commits: map[int64]*facts.Header{}, Head: lake.NoSnapshot}, map[int64]int{}
-	if c.Reread {
+	if c.Reread || c.store == nil {
 		h.Position.V.Properties = nil
 	} else if c.record, err = c.store.Record(ctx, h, &c.policy.Judge); err != nil {
 		return err
@@ -113,16 +134,8 @@ func (c *catchUp) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return InputError{since.Explain(err)}
 	}
-	if err := c.checkBackfills(); err != nil {
-		return err
-	}
 	c.jobs, c.record.Head, h.PendingCommits = todo.Jobs, todo.Base, len(todo.Jobs)
 	c.update.Rollbacks, c.record.Rollbacks = todo.Rollbacks, append(c.record.Rollbacks, todo.Rollbacks...)
-	if len(c.jobs) > 0 && len(c.record.Commits) > 0 {
-		if c.recordsByDay, err = c.store.RecordsByDay(ctx, h, c.jobs[0].Header.ArrivedAt); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 
@@ -144,31 +157,8 @@ func (c *catchUp) checkBackfills() error {
 	return nil
 }
 
-func (c *catchUp) readProperty(ctx context.Context) error {
-	source, position := c.policy.Judge.Source, &c.update.History.Position.V
-	if source.Kind != watermark.Property {
-		return nil
-	}
-	var since *watermark.Cursor
-	if cursor, ok := position.Properties[source.Key]; ok {
-		since = &cursor
-	}
-	readings, cursor, err := source.ReadProperty(ctx, c.table, c.branch, since)
-	if err != nil {
-		return err
-	}
-	cursors := map[string]watermark.Cursor{}
-	maps.Copy(cursors, position.Properties)
-	cursors[source.Key], position.Properties = cursor, cursors
-	c.update.Readings, c.update.FirstReading = readings, len(c.record.Readings)
-	c.record.Readings = append(c.record.Readings, readings...)
-	return nil
-}
-
-// foresee tells the scanner which rows will be late, so that it keeps their keys
-// while it has their file open. Published watermarks are all in the metadata;
-// a derived one is bounded by the manifests.
-func (c *catchUp) foresee() func(*scan.Job, chrono.Instant) chrono.Instant {
+// ahead is the record with the new commits too, as far as metadata gives them.
+func (c *catchUp) ahead() *judge.Record {
 	ahead := *c.record
 	ahead.Commits = maps.Clone(c.record.Commits)
 	for _, job := range c.jobs {
@@ -176,8 +166,15 @@ func (c *catchUp) foresee() func(*scan.Job, chrono.Instant) chrono.Instant {
 			ahead.Head = job.Header.SnapshotID
 		}
 	}
+	return &ahead
+}
+
+// foresee tells the scanner which rows will be late, so that it keeps their keys
+// while it has their file open. Published watermarks are all in the metadata;
+// a derived one is bounded by the manifests.
+func (c *catchUp) foresee() func(*scan.Job, chrono.Instant) chrono.Instant {
 	rules := &c.policy.Judge
-	judgement := judge.Judge(&ahead, rules, c.started)
+	judgement := judge.Judge(c.ahead(), rules, c.started)
 	verdicts, derived := bySeq(judgement), judgement.Watermark
 	return func(job *scan.Job, newest chrono.Instant) chrono.Instant {
 		v := verdicts[job.Header.Seq]

@@ -30,6 +30,7 @@ func (r *run) locate(ctx context.Context) (err error) {
 	}
 	found, err := t.catalog.Locate(ctx, t.identifier)
 	r.reader.Count(len(found.Metadata))
+	r.inCatalog = found
 	r.pointer = lake.Pointer{Files: []string{found.MetadataFile}, Inline: found.Metadata, Stamp: found.MetadataFile}
 	if r.reader.Properties = found.Access; found.Metadata != nil { // only REST vends credentials
 		r.reader.Renew = func(ctx context.Context) (storage.Properties, error) {
@@ -51,7 +52,7 @@ func (r *run) stamp() string {
 
 // unchanged reports whether the audit can end without reading the metadata.
 func (r *run) unchanged(ctx context.Context) bool {
-	if r.Reread || r.stamp() == "" || r.findHistory(ctx) != nil {
+	if r.Reread || r.signing != nil || r.stamp() == "" || r.findHistory(ctx) != nil {
 		return false
 	}
 	h := r.history

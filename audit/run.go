@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/catalog"
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
 	"github.com/tidemark-audit/tidemark/audit/internal/policy"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
@@ -27,12 +28,13 @@ type run struct {
 	reader  storage.Reader
 	result  Result
 
-	pointer lake.Pointer
-	table   *lake.Table
-	branch  string
-	commits lake.History
-	history *store.History // as saved; its ID is 0 for a new table
-	policy  *policy.Policy
+	pointer   lake.Pointer
+	inCatalog catalog.Pointer // what its catalog said, if it has one
+	table     *lake.Table
+	branch    string
+	commits   lake.History
+	history   *store.History // as saved; its ID is 0 for a new table
+	policy    *policy.Policy
 }
 
 // Audit reads what is new in a table, and judges its history under the settings
@@ -49,7 +51,7 @@ func (a *Auditor) Audit(ctx context.Context, target Target, options Options) (Re
 	}
 	r.result.Duration, r.result.Bytes = time.Since(began), r.reader.Bytes.Load()
 	switch {
-	case errors.Is(err, errOlderFile):
+	case errors.Is(err, errOlderFile) && r.signing == nil:
 		r.warn("%s is older than the metadata that was audited before, so nothing changed. If the table really went back, use --reread.", r.table.File)
 		err = nil
 	case ctx.Err() == nil:
@@ -76,10 +78,14 @@ func (r *run) warn(format string, args ...any) {
 	r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(format, args...))
 }
 
-var errOlderFile = errors.New("older metadata file")
+var errOlderFile = errors.New("its metadata is older than what was audited before")
 
 func (r *run) audit(ctx context.Context) error {
-	if err := r.settle(ctx); err != nil || r.upToDate() {
+	err := r.settle(ctx)
+	if r.signing != nil && err == nil {
+		err = r.checkSignOff()
+	}
+	if err != nil || (r.signing == nil && r.upToDate()) {
 		return err
 	}
 	return r.catchUp(ctx)
@@ -121,8 +127,10 @@ func (r *run) findHistory(ctx context.Context) error {
 	if want.Position.V.Head = lake.NoSnapshot; r.table != nil {
 		want.Identity = r.table.Identity()
 	}
+	if r.history = &want; r.store == nil {
+		return nil
+	}
 	found, err := r.store.Like(ctx, want)
-	r.history = &want
 	for _, h := range found {
 		switch {
 		case h.Branch != r.branch:

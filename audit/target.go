@@ -16,6 +16,9 @@ type Target struct {
 	Name    string // unless a setting names it
 	Given   settings.Given
 
+	// Publish asks a server to publish the table's watermark. It is no setting, since a table's own properties must not switch it on.
+	Publish bool
+
 	// Fault is set where the target stands for tables that could not be listed.
 	// Auditing it fails with that error, which puts it on record.
 	Fault error
@@ -48,6 +51,9 @@ func (t Target) NameBelow(warehouse string) (string, bool) {
 
 // Remembered returns the tables on record, each with the flags of its last audit and, over those, the given ones.
 func (a *Auditor) Remembered(ctx context.Context, l *Lake, given settings.Values) ([]Target, error) {
+	if a.store == nil {
+		return nil, ErrNeedsRecord
+	}
 	histories, err := a.store.Histories(ctx)
 	var targets []Target
 	for _, h := range histories {

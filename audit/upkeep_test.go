@@ -47,7 +47,7 @@ func TestADatabaseOfFormat1GetsItsHours(t *testing.T) {
 	s.append("10:10", "10:05", "09:10")
 	s.append("11:20", "11:15", "09:20", "11:00")
 	s.audit()
-	s.exec("DROP TABLE store.hours; DROP TABLE store.reported_weeks; UPDATE store.format SET version = 1")
+	s.exec("DROP TABLE store.hours; DROP TABLE store.reported_weeks; DROP TABLE store.signoffs; UPDATE store.format SET version = 1")
 	require.NoError(t, s.Close())
 	var err error
 	s.Auditor, err = audit.OpenReadOnly(t.Context(), s.path)

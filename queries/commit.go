@@ -40,13 +40,13 @@ func Activity(ctx context.Context, db DB, scope Scope, step time.Duration) ([]Pe
 
 // Totals sums the commits of a table.
 type Totals struct {
-	ID                                    int32
-	Commits, ArrivedRows, EqualityDeletes int64
-	LateRows                              *int64
-	LateShare                             *float64
-	LateAmount                            Amount
-	HasWatermark                          bool
-	InexactReason                         string
+	ID                                                     int32
+	Commits, ArrivedRows, EqualityDeletes, LateRemovedRows int64
+	LateRows                                               *int64
+	LateShare                                              *float64
+	LateAmount                                             Amount
+	HasWatermark                                           bool
+	InexactReason                                          string
 }
 
 // TotalsOf returns the totals of each table that has commits in a scope of whole hours, by its ID.

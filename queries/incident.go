@@ -8,14 +8,13 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 )
 
-// IncidentKinds lists the kinds of incident.
-var IncidentKinds = []string{"late_data", "watermark_stall", "watermark_regression", "watermark_invalid", "history_gap", "rollback", "audit_failure"}
+// IncidentKinds lists the kinds of incident, and "quiet" for a stall in which rows had stopped too.
+var IncidentKinds = []string{"late_data", "watermark_stall", "watermark_regression", "watermark_invalid", "history_gap", "rollback", "audit_failure", "quiet"}
 
 // Incident is a row of the view "incidents".
 type Incident struct {
 	Table, Owner, Kind, Detail      string
 	WindowStart, StartedAt, EndedAt chrono.Instant
-	Quiet                           bool // a stall in which rows had stopped too
 }
 
 // IncidentFilter picks incidents that were open at some time in its scope. What is empty fits all.

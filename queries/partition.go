@@ -16,6 +16,12 @@ type Partition struct {
 	LateAmount, LateRemovedAmount, LateNetAmount        Amount
 	Completeness                                        *float64
 	InexactReason                                       string
+	Zone                                                string // of the table's windows
+
+	// What rollbacks did to it while it was final. The counts above are without the commits that they abandoned.
+	RolledBackAt   chrono.Instant // the last
+	RollbackChange int64          // in rows
+	Reopened       bool
 }
 
 // RowsWhenFinal is how many rows it held when it became final, or holds now if it is open.
@@ -64,6 +70,9 @@ func Changes(ctx context.Context, db DB, id int32, start chrono.Instant) ([]Chan
 type Travel struct {
 	WhenFinal, AsOf, Newest *int64
 	AsOfCommit              int64 // the number of AsOf, or -1
+
+	// RolledBackAt is the first rollback after that time which may have abandoned commits from before it, or None.
+	RolledBackAt chrono.Instant
 }
 
 // TravelTo finds them for the partition that ends at end, as of a time.

@@ -67,6 +67,7 @@ type calendarRow struct {
 }
 
 type calendar struct {
+	zone    *time.Location
 	columns []string
 	rows    []calendarRow // latest first
 }
@@ -78,7 +79,7 @@ func newCalendar(partitions []queries.Partition, windows chrono.Grid, shown chro
 	for i := range partitions {
 		byStart[partitions[i].WindowStart] = &partitions[i]
 	}
-	c := calendar{columns: s.columns}
+	c := calendar{zone: zone, columns: s.columns}
 	first, last := partitions[len(partitions)-1].WindowStart, max(partitions[0].WindowStart, shown.End-1)
 	for row := rows.At(last); row.End > first; row = rows.At(row.Start - 1) {
 		next := partitions[slices.IndexFunc(partitions, func(p queries.Partition) bool { return p.WindowStart < row.End })]

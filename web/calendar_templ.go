@@ -177,7 +177,7 @@ func calendarGrid(v *visit, c calendar) templ.Component {
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var8 string
-							templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(export.Minute(window.start, v.zone) + ". No row has been seen.").Resolve(ctx)
+							templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(export.Minute(window.start, c.zone) + ". No row has been seen.").Resolve(ctx)
 							if templ_7745c5c3_Err != nil {
 								return templ.Error{Err: templ_7745c5c3_Err, FileName: `calendar.templ`, Line: 40, Col: 125}
 							}
@@ -341,7 +341,7 @@ func strip(v *visit, partitions []queries.Partition) templ.Component {
 
 var looks = []option{
 	{lookComplete, "complete"}, {lookSlight, "changed"}, {lookChanged, "by over 0.1%"}, {lookHeavy, "by over 1%"},
-	{lookBackfilled, "backfilled"}, {lookOpen, "open"}, {lookUnknown, "not exact"}, {lookEmpty, "no rows seen"},
+	{lookBackfilled, "backfilled"}, {lookRolledBack, "rolled back"}, {lookOpen, "open"}, {lookUnknown, "not exact"}, {lookEmpty, "no rows seen"},
 }
 
 func legend(ofCalendar bool) templ.Component {

@@ -43,9 +43,7 @@ func (s *Site) incidents(v *visit) (templ.Component, error) {
 		return nil, err
 	}
 	recorded.End = max(recorded.End, v.now) // stalls and failures start while nothing is committed
-	if view.span, err = v.timeRange(recorded, usualRange); err != nil {
-		return nil, err
-	}
+	view.span = v.timeRange(recorded, usualRange)
 	view.timeline = v.timeline(view.span, recorded)
 	if view.filter, err = s.incidentFilter(v, view.span.Span); err != nil {
 		return nil, err
@@ -130,7 +128,7 @@ func (v *incidentsView) headline() string {
 
 var incidentNouns = map[string]string{
 	"late_data": "changed partition", "watermark_stall": "watermark stall", "watermark_regression": "regression",
-	"watermark_invalid": "invalid watermark", "history_gap": "gap", "rollback": "rollback", "audit_failure": "failing audit",
+	"watermark_invalid": "invalid watermark", "history_gap": "gap", "rollback": "rollback", "audit_failure": "failing audit", "quiet": "quiet table",
 }
 
 func kindOptions() (options []option) {
@@ -140,20 +138,10 @@ func kindOptions() (options []option) {
 	return options
 }
 
-// conditions writes, as further conditions of a query, those of the filters that the address has.
-func (v *visit) conditions(filters ...option) (text string) {
-	for _, f := range filters {
-		if v.query.Has(f.value) {
-			text += "\n  AND " + fmt.Sprintf(f.label, queries.TextLiteral(v.param(f.value)))
-		}
-	}
-	return text
-}
-
 func (v *incidentsView) chartSQL() string {
 	values := v.span.literals()
 	values["filters"] = v.conditions(option{"table", "table_name = %s"}, option{"q", "contains(lower(table_name), lower(%s))"},
-		option{"owner", "owner = %s"}, option{"kind", "kind = %s"}, option{"status", "if(ended_at IS NULL, 'open', 'ended') = %s"})
+		option{"owner", "owner = %s"}, option{"kind", "if(contains(detail, 'the table was quiet'), 'quiet', kind) = %s"}, option{"status", "if(ended_at IS NULL, 'open', 'ended') = %s"})
 	return v.asSQL("incidents", values)
 }
 

@@ -39,6 +39,14 @@ func (t *listedTable) lateShare() *float64 {
 	return t.totals.LateShare
 }
 
+// doubt says why the table's numbers in the range are not exact.
+func (t *listedTable) doubt() string {
+	if t.totals.InexactReason == "" && (t.totals.EqualityDeletes > 0 || t.Reading()) {
+		return t.InexactReason
+	}
+	return t.totals.InexactReason
+}
+
 type overviewView struct {
 	*visit
 	span     timeRange
@@ -58,9 +66,7 @@ func (s *Site) overview(v *visit) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.span, err = v.timeRange(recorded, usualRange); err != nil {
-		return nil, err
-	}
+	o.span = v.timeRange(recorded, usualRange)
 	o.timeline = v.timeline(o.span, recorded)
 	var totals loaded[map[int32]queries.Totals]
 	l := newLoader(v)
@@ -143,7 +149,7 @@ func (o *overviewView) headline() string {
 	case total == 1:
 		return fmt.Sprintf("%s %s.", troubled[0].Name, verbs[troubled[0].State][0])
 	case len(troubled) == 1:
-		return fmt.Sprintf("It is one table of %s: %s %s.", export.Count(&total), troubled[0].Name, verbs[troubled[0].State][0])
+		return fmt.Sprintf("It is one table of %s: %s %s.", export.Count(&total), troubled[0].Name, verbs[troubled[0].State][0]) + o.quietOnes()
 	}
 	var parts []string
 	for _, state := range states[:3] {
@@ -151,7 +157,23 @@ func (o *overviewView) headline() string {
 			parts = append(parts, export.Count(&n)+" "+verbs[state][min(n-1, 1)])
 		}
 	}
-	return fmt.Sprintf("%s of %s need attention: %s.", export.Count(new(int64(len(troubled)))), of, listed(parts)) + o.sharedCause(troubled, total)
+	return fmt.Sprintf("%s of %s need attention: %s.", export.Count(new(int64(len(troubled)))), of, listed(parts)) + o.sharedCause(troubled, total) + o.quietOnes()
+}
+
+func (o *overviewView) quietOnes() string {
+	if n := o.count(queries.Quiet); n > 0 {
+		return " Another " + are(n) + " quiet, with no new rows."
+	}
+	return ""
+}
+
+func (o *overviewView) listSQL() string {
+	values := o.span.literals()
+	values["filters"] = o.conditions(option{"owner", "t.owner = %s"}, option{"state", "t.state = %s"}, option{"namespace", "starts_with(table_name, %s || '.')"})
+	for word := range strings.FieldsSeq(strings.ToLower(o.param("q"))) {
+		values["filters"] += "\n  AND contains(lower(concat_ws(' ', table_name, t.owner)), " + queries.TextLiteral(word) + ")"
+	}
+	return o.asSQL("tables", values)
 }
 
 // verbs says a state of one table, and of several.

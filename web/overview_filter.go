@@ -38,38 +38,31 @@ func (o *overviewView) fits(t queries.Table) bool {
 	return (owner == "" || t.Owner == owner) && (space == "" || strings.HasPrefix(t.Name, space+"."))
 }
 
-// order compares two tables, worst first.
-type order func(a, b *listedTable) int
+// order is a way to sort tables, worst first. Those that have no value for it come last either way.
+type order struct {
+	compare func(a, b *listedTable) int
+	lacks   func(*listedTable) bool // nil if all have a value
+}
 
 func highestFirst(of func(*listedTable) *float64) order {
-	return func(a, b *listedTable) int {
-		x, y := of(a), of(b)
-		switch {
-		case x != nil && y != nil:
-			return cmp.Compare(*y, *x)
-		case x == y:
-			return 0
-		case x == nil:
-			return 1
-		default:
-			return -1
-		}
-	}
+	return order{func(a, b *listedTable) int { return cmp.Compare(orZero(of(b)), orZero(of(a))) }, func(t *listedTable) bool { return of(t) == nil }}
 }
 
 func oldestFirst(of func(*listedTable) chrono.Instant) order {
-	return func(a, b *listedTable) int { return cmp.Compare(of(a), of(b)) }
+	return order{func(a, b *listedTable) int { return cmp.Compare(of(a), of(b)) }, func(t *listedTable) bool { return !of(t).Known() }}
 }
 
 var orders = map[string]order{
-	"state":   func(a, b *listedTable) int { return slices.Index(states, a.State) - slices.Index(states, b.State) },
-	"name":    func(a, b *listedTable) int { return cmp.Compare(a.Name, b.Name) },
-	"owner":   func(a, b *listedTable) int { return cmp.Compare(a.Owner, b.Owner) },
+	"state":   {compare: func(a, b *listedTable) int { return slices.Index(states, a.State) - slices.Index(states, b.State) }},
+	"name":    {compare: func(a, b *listedTable) int { return cmp.Compare(a.Name, b.Name) }},
+	"owner":   {func(a, b *listedTable) int { return cmp.Compare(a.Owner, b.Owner) }, func(t *listedTable) bool { return t.Owner == "" }},
 	"final":   oldestFirst(func(t *listedTable) chrono.Instant { return t.FinalThrough }),
 	"audited": oldestFirst(func(t *listedTable) chrono.Instant { return t.AuditedAt }),
 	"lag":     highestFirst(func(t *listedTable) *float64 { return t.WatermarkLagSeconds }),
 	"late":    highestFirst((*listedTable).lateShare),
 }
+
+func (o order) last(t *listedTable) bool { return t.Retired || (o.lacks != nil && o.lacks(t)) }
 
 // sorting reads ?sort=lag, or ?sort=-lag for the other way round.
 func (o *overviewView) sorting() (key string, reversed bool) {
@@ -80,7 +73,8 @@ func (o *overviewView) sorting() (key string, reversed bool) {
 func (o *overviewView) pick(totals map[int32]queries.Totals) error {
 	key, reversed := o.sorting()
 	state := o.param("state")
-	if orders[key] == nil {
+	by, known := orders[key]
+	if !known {
 		return badAddress(fmt.Errorf("tables cannot be sorted by %.40q: use state, name, owner, final, lag, late or audited", key))
 	}
 	if state != "" && !slices.Contains(states, state) {
@@ -96,14 +90,14 @@ func (o *overviewView) pick(totals map[int32]queries.Totals) error {
 	}
 	slices.SortStableFunc(o.matching, func(a, b *listedTable) int {
 		switch {
-		case a.Retired != b.Retired && a.Retired:
+		case by.last(a) && !by.last(b):
 			return 1
-		case a.Retired != b.Retired:
+		case by.last(b) && !by.last(a):
 			return -1
 		case reversed:
-			return orders[key](b, a)
+			return by.compare(b, a)
 		default:
-			return orders[key](a, b)
+			return by.compare(a, b)
 		}
 	})
 	return nil

@@ -35,6 +35,7 @@ func TestTheOverviewPutsProblemsFirstAndFilters(t *testing.T) {
 	require.Contains(t, r.text("/?namespace=sales"), "It is one table of 2: sales.eu.refunds has late data.")
 	require.Contains(t, r.text("/?tz=Asia/Tokyo"), "2026-12-07 13:00 JST")
 	require.NotContains(t, r.text("/?to=2026-12-07T03:00"), "30.00%")
+	require.Contains(t, r.text(r.found("/?owner=finance&namespace=sales&q=REF&state=late+data", `href="([^"]*)">Open as SQL`)[0]), "1 row, in")
 	for query, want := range map[string][]string{
 		"":                      {"iot.readings", "sales.eu.refunds", "sales.orders"},
 		"sort=-name":            {"sales.orders", "sales.eu.refunds", "iot.readings"},

@@ -23,8 +23,9 @@ const (
 type partitionView struct {
 	*visit
 	queries.Partition
-	table subject
-	at    chrono.Instant // that the reader typed, or None
+	table   subject
+	at      chrono.Instant // that the reader typed, or None
+	badTime error
 
 	recordPaging, changePaging paging
 
@@ -58,9 +59,7 @@ func (s *Site) partition(v *visit) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.at, err = v.instant("at"); err != nil {
-		return nil, badAddress(err)
-	}
+	p.at, p.badTime = v.instant("at")
 	p.recordPaging, p.changePaging = v.paging("page", recordsPerPage).within(int(p.LateRecords)), v.paging("changes", changesPerPage)
 	l, id := newLoader(v), p.table.ID
 	defer l.Wait()
@@ -99,7 +98,7 @@ func (s *Site) records(v *visit) (file, error) {
 
 func (p *partitionView) state() string {
 	switch {
-	case p.LastChangedAt.Known():
+	case p.LastChangedAt.Known() || (p.RolledBackAt.Known() && p.FinalizedAt.Known()):
 		return "changed"
 	case p.InexactReason != "":
 		return "not exact"
@@ -153,17 +152,28 @@ func (p *partitionView) asOf() string {
 	if p.FinalizedAt.Known() && p.FinalizedAt <= p.at {
 		state = "was final"
 	}
+	doubt := p.InexactReason
+	if rollback := p.travel.value.RolledBackAt; rollback.Known() {
+		doubt = "commits of that time may have been rolled back, at " + export.Minute(rollback, p.zone)
+	} else if doubt == "" && (p.table.Reading() || p.at > p.table.AuditedAt.Add(time.Second)) {
+		doubt = "the audit has not read up to that time"
+	}
+	if doubt != "" {
+		return fmt.Sprintf("What it held at %s is not known exactly: %s. The commits on record give it %s%s by then.", at, doubt, export.Counted(rows, "row"), worth(amount))
+	}
 	text := fmt.Sprintf("At %s it held %s%s and %s.", at, export.Counted(rows, "row"), worth(amount), state)
 	if since := p.ArrivedRows - p.RemovedRows - rows; since != 0 {
 		text += " It has changed by " + signed(since) + " since."
 	}
-	switch {
-	case p.InexactReason != "":
-		text += " That is not exact: " + p.InexactReason + "."
-	case p.table.Reading() || p.at > p.table.AuditedAt.Add(time.Second):
-		text += " That is not exact: the audit has not read up to that time."
-	}
 	return text
+}
+
+// measured shows a figure of a partition that is not exact as unknown, with what is on record below it.
+func (p *partitionView) measured(label, value, below string) templ.Component {
+	if p.InexactReason != "" {
+		return figure(label, export.NotMeasured, "not exact; "+value+" on record")
+	}
+	return figure(label, value, below)
 }
 
 func (p *partitionView) chartSQL() string {

@@ -95,7 +95,7 @@ func (r *reportView) weeks() (options []option) {
 type tally struct {
 	owner                                   string
 	tables, late, worse, compared, complete int64
-	lateRows                                int64
+	lateRows, removedRows                   int64
 }
 
 func (t *tally) add(w queries.TableWeek) {
@@ -111,6 +111,7 @@ func (t *tally) add(w queries.TableWeek) {
 	t.compared += one(w.LateShareChange != nil)
 	t.complete += one(w.AuditedCompletely)
 	t.lateRows += orZero(w.LateRows)
+	t.removedRows += orZero(w.LateRemovedRows)
 }
 
 func (r *reportView) byOwner() []*tally {

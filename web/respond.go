@@ -28,16 +28,15 @@ func badAddress(err error) error {
 // page serves what load returns, or else a page that says what went wrong.
 func (s *Site) page(load func(*visit) (templ.Component, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v, err := s.visit(r)
-		var content templ.Component
-		if err == nil {
-			content, err = load(v)
-		}
-		if err != nil {
+		v := s.visit(r)
+		switch content, err := load(v); {
+		case err != nil:
 			s.refuse(w, v, err)
-			return
+		case v.mistake != nil:
+			s.render(w, v, http.StatusBadRequest, content)
+		default:
+			s.render(w, v, http.StatusOK, content)
 		}
-		s.render(w, v, http.StatusOK, content)
 	})
 }
 
@@ -75,10 +74,10 @@ const csvType = "text/csv; charset=utf-8"
 
 func (s *Site) download(load func(*visit) (file, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v, err := s.visit(r)
-		var f file
-		if err == nil {
-			f, err = load(v)
+		v := s.visit(r)
+		f, err := load(v)
+		if v.mistake != nil {
+			v.mistake, err = nil, badAddress(v.mistake)
 		}
 		if err != nil {
 			s.refuse(w, v, err)

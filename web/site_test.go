@@ -55,20 +55,21 @@ func TestAMistakenAddressIsToldItsMistake(t *testing.T) {
 	r.setClock(3)
 	r.audit(r.steady(2), "t", settings.Values{})
 	for address, want := range map[string]string{
-		"/?tz=Mars":                            "unknown time zone",
-		"/?range=soon":                         "is not a duration",
-		"/?from=2026-12-08&to=2026-12-07":      "ends before it starts",
-		"/?sort=colour":                        "cannot be sorted",
-		"/?state=fine":                         "is not a state",
-		"/tables/t?from=yesterday":             "is not a time",
-		"/tables/t?commits=odd":                "not a filter",
-		"/tables/t/partitions/2026-12-07?at=x": "is not a time",
-		"/incidents?kind=fire":                 "not a kind",
-		"/reports?week=50":                     "not an ISO week",
-		"/reports/weekly.csv?detail=all":       "not a detail",
+		"/?tz=Mars":                       "unknown time zone",
+		"/?range=soon":                    "is not a duration",
+		"/?from=2026-12-08&to=2026-12-07": "ends before it starts",
+		"/?sort=colour":                   "cannot be sorted",
+		"/?state=fine":                    "is not a state",
+		"/tables/t?from=yesterday":        "is not a time",
+		"/tables/t?commits=odd":           "not a filter",
+		"/incidents?kind=fire":            "not a kind",
+		"/reports?week=50":                "not an ISO week",
+		"/reports/weekly.csv?detail=all":  "not a detail",
 	} {
 		require.Contains(t, r.get(address, http.StatusBadRequest), want)
 	}
+	require.Contains(t, r.get("/tables/t?range=soon", http.StatusBadRequest), "Completeness", "the page stands")
+	require.Regexp(t, `value="soon".*is not a time`, r.get("/tables/t/partitions/2026-12-07?at=soon", http.StatusOK))
 	for _, odd := range []string{"range=100y", "range=0", "from=0001-01-01&to=9999-01-01", "to=1970-01-01", "from=2100-01-01", "page=999999999999", "page=-1", "q=%ff%00"} {
 		for _, page := range []string{"/", "/tables/t", "/incidents", "/reports"} {
 			if odd != "range=100y" && odd != "from=2100-01-01" {
@@ -125,5 +126,5 @@ func TestAFailedPanelDoesNotFailItsPage(t *testing.T) {
 	require.NoError(t, err)
 	page := r.text("/tables/t")
 	require.Equal(t, 2, strings.Count(page, "This part could not be read."), "the histogram and the heatmap")
-	require.Contains(t, page, "No change has been seen in 3 final partitions.")
+	require.Contains(t, page, "From 2026-12-07 to 2026-12-07, no change has been seen in 3 final partitions.")
 }

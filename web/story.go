@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -22,12 +23,29 @@ func clock(t, near chrono.Instant, zone *time.Location) string {
 	}
 }
 
+// inDays names a partition of a day or more by its own dates, whatever the reader's zone. It is empty for a shorter one.
+func inDays(p queries.Partition) string {
+	own, err := chrono.ParseZone(p.Zone)
+	if err != nil || p.WindowEnd.Sub(p.WindowStart) < 22*time.Hour {
+		return ""
+	}
+	first, last := p.WindowStart.Time().In(own).Format(time.DateOnly), (p.WindowEnd - 1).Time().In(own).Format(time.DateOnly)
+	if first != last {
+		first += " to " + last
+	}
+	return first + " (" + p.Zone + ")"
+}
+
+func windowName(p queries.Partition, zone *time.Location) string {
+	return cmp.Or(inDays(p), export.Minute(p.WindowStart, zone))
+}
+
 func windowTitle(p queries.Partition, zone *time.Location) string {
 	start, end := p.WindowStart.Time().In(zone), p.WindowEnd.Time().In(zone)
-	if end.Sub(start) < 23*time.Hour && start.Format("MST") == end.Format("MST") {
-		return start.Format("2006-01-02, 15:04") + " to " + end.Format("15:04 MST")
+	if start.Format("MST") != end.Format("MST") {
+		return cmp.Or(inDays(p), start.Format("2006-01-02, 15:04 MST")+" to "+end.Format("15:04 MST"))
 	}
-	return export.Minute(p.WindowStart, zone) + " to " + export.Minute(p.WindowEnd, zone)
+	return cmp.Or(inDays(p), start.Format("2006-01-02, 15:04")+" to "+end.Format("15:04 MST"))
 }
 
 func worth(a queries.Amount) string {
@@ -39,6 +57,21 @@ func worth(a queries.Amount) string {
 
 // story says what became of a partition. firstChange is when it first changed after it was final, or None if that is not at hand.
 func story(p queries.Partition, firstChange chrono.Instant, zone *time.Location) string {
+	if !p.RolledBackAt.Known() {
+		return onBranch(p, firstChange, zone)
+	}
+	var effects []string
+	if p.RollbackChange != 0 || !p.Reopened {
+		effects = append(effects, "changed its count by "+signed(p.RollbackChange))
+	}
+	if p.Reopened {
+		effects = append(effects, "reopened it")
+	}
+	return fmt.Sprintf("It was final when a rollback, at %s, %s. Without the abandoned commits: %s",
+		clock(p.RolledBackAt, p.WindowStart, zone), listed(effects), onBranch(p, firstChange, zone))
+}
+
+func onBranch(p queries.Partition, firstChange chrono.Instant, zone *time.Location) string {
 	rows := export.Counted(p.RowsWhenFinal(), "row")
 	if p.InexactReason != "" {
 		rows = export.Counted(p.ArrivedRows-p.LateRows-p.BackfillRows, "row") + " on record"
@@ -59,7 +92,7 @@ func story(p queries.Partition, firstChange chrono.Instant, zone *time.Location)
 	}
 	last := clock(p.LastChangedAt, p.WindowStart, zone)
 	switch first := clock(firstChange, p.WindowStart, zone); {
-	case len(changes) == 0 && p.InexactReason != "":
+	case len(changes) == 0 && (p.InexactReason != "" || p.RolledBackAt.Known()):
 		return text + "."
 	case len(changes) == 0:
 		return text + "; nothing has changed since."
@@ -86,6 +119,7 @@ const (
 	lookChanged    = "late2"
 	lookHeavy      = "late3"
 	lookBackfilled = "backfilled"
+	lookRolledBack = "rolled-back"
 	lookOpen       = "open"
 	lookUnknown    = "unknown"
 	lookEmpty      = "empty"
@@ -95,6 +129,8 @@ const (
 func look(p queries.Partition) string {
 	changed := p.LateRows + p.LateRemovedRows
 	switch {
+	case p.RolledBackAt.Known() && p.FinalizedAt.Known():
+		return lookRolledBack
 	case changed*100 > p.ArrivedRows:
 		return lookHeavy
 	case changed*1000 > p.ArrivedRows:
@@ -114,7 +150,7 @@ func look(p queries.Partition) string {
 
 // brief is the tooltip of a partition's cell.
 func brief(p queries.Partition, zone *time.Location) string {
-	text := export.Minute(p.WindowStart, zone) + ". " + story(p, chrono.None, zone)
+	text := windowName(p, zone) + ". " + story(p, chrono.None, zone)
 	if p.InexactReason != "" {
 		return text + " Not exact: " + p.InexactReason + "."
 	}

@@ -63,6 +63,7 @@ type tableView struct {
 	incidents   loaded[[]queries.Incident]
 	splits      loaded[[]queries.Split]
 	commits     loaded[[]queries.Commit]
+	signOffs    loaded[[]queries.SignOff]
 }
 
 func (s *Site) table(v *visit) (templ.Component, error) {
@@ -75,9 +76,7 @@ func (s *Site) table(v *visit) (templ.Component, error) {
 	if t.settings.Grid().Window.Usual() >= day {
 		usual = 90 * day
 	}
-	if view.span, err = v.timeRange(recorded, usual); err != nil {
-		return nil, err
-	}
+	view.span = v.timeRange(recorded, usual)
 	if only := v.param("commits"); !slices.ContainsFunc(commitFilters, func(o option) bool { return o.value == only }) {
 		return nil, badAddress(fmt.Errorf("%.40q is not a filter of commits: use late or inexact", only))
 	}
@@ -96,6 +95,11 @@ func (s *Site) loadPanels(t *tableView) {
 			return queries.Splits(ctx, s.DB, scope, splitValues)
 		})
 	}
+	if t.WatermarkSource == "manual" {
+		load(l, &t.signOffs, func(ctx context.Context) ([]queries.SignOff, error) {
+			return queries.SignOffs(ctx, s.DB, t.Name, listedRows)
+		})
+	}
 	load(l, &t.lateness, func(ctx context.Context) ([]queries.LatenessCell, error) {
 		return queries.Lateness(ctx, s.DB, scope, t.heatmapStep(), chart.Edges)
 	})
@@ -107,7 +111,7 @@ func (s *Site) loadPanels(t *tableView) {
 		}
 		found, err := queries.Partitions(ctx, s.DB, []string{t.Name}, span, calendarCells)
 		if err == nil && len(found) == 0 && !t.span.chosen { // its events lie far from their arrival
-			return queries.Partitions(ctx, s.DB, []string{t.Name}, chrono.Always, 14*24)
+			return queries.Partitions(ctx, s.DB, []string{t.Name}, chrono.Always, calendarCells)
 		}
 		return found, err
 	})
@@ -141,6 +145,14 @@ func (t *tableView) chartSQL(name string) string {
 	return t.asSQL(name, values)
 }
 
+// calendarZone is the table's own where its partitions are days, which keep their date.
+func (t *tableView) calendarZone() *time.Location {
+	if grid := t.settings.Grid(); grid.Window.Usual() >= day {
+		return grid.Zone
+	}
+	return t.zone
+}
+
 func (t *tableView) calendar() calendar {
 	shown := t.timeline.Span
 	if t.AuditedAt.Known() { // what came after the last audit is not "no rows"
@@ -149,5 +161,5 @@ func (t *tableView) calendar() calendar {
 	if t.Reading() {
 		shown.End = shown.Start
 	}
-	return newCalendar(t.partitions.value, t.settings.Grid(), shown, t.zone)
+	return newCalendar(t.partitions.value, t.settings.Grid(), shown, t.calendarZone())
 }

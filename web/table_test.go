@@ -36,7 +36,7 @@ func TestATablesPageTellsADeadWriterFromOneThatIsBehindOrQuiet(t *testing.T) {
 	}
 }
 
-const cellLook = `<(?:a|span) class="cell" data-look="(\w+)"[^>]* title=`
+const cellLook = `<(?:a|span) class="cell" data-look="([\w-]+)"[^>]* title=`
 
 func TestOnlyWhatIsFinalExactAndUnchangedIsGreen(t *testing.T) {
 	r := newReader(t)
@@ -53,6 +53,30 @@ func TestOnlyWhatIsFinalExactAndUnchangedIsGreen(t *testing.T) {
 	require.Contains(t, open, "Still open, with 10 rows so far.")
 	require.NotContains(t, open, "100%")
 	require.Contains(t, r.text(partitionPath("t", at(0))), "Complete when final – not exact")
+}
+
+func TestAPartitionThatARollbackChangedIsNotGreen(t *testing.T) {
+	r := newReader(t)
+	r.setClock(4)
+	table := r.steady(2)
+	kept := table.Head()
+	commit(table, 3, 3, rowsAt(0.5, 2), rowsAt(2.5, 7))
+	table.Move(at(3.5), kept)
+	commit(table, 4, 3, rowsAt(2.5, 5))
+	r.audit(table, "t", settings.Values{})
+	require.Equal(t, []string{lookRolledBack, lookComplete, lookRolledBack}, r.found("/tables/t", cellLook)[:3])
+	page := r.text(partitionPath("t", at(2)) + "?at=2026-12-07+03:15")
+	require.Contains(t, page, "It was final when a rollback, at 03:30 UTC, changed its count by -7 and reopened it. Without the abandoned commits: Final at 04:00 UTC with 5 rows.")
+	require.Contains(t, page, "is not known exactly: commits of that time may have been rolled back")
+	require.Contains(t, r.text(partitionPath("t", at(0))+"?at=2026-12-07+03:45"), "it held 20 rows and was final")
+}
+
+func TestADayKeepsItsDateInAnyZone(t *testing.T) {
+	r := newReader(t)
+	r.setClock(3)
+	r.audit(r.steady(1), "t", settings.Values{settings.Window: "1d"})
+	require.Contains(t, r.text(partitionPath("t", at(0))+"?tz=America/New_York"), "t 2026-12-07 (UTC) ")
+	require.Contains(t, r.text("/tables/t?tz=America/New_York"), "From 2026-12-07 to 2026-12-07")
 }
 
 func TestATableThatIsStillBeingReadSaysSo(t *testing.T) {
@@ -152,7 +176,7 @@ func TestAnOldTableIsShownUpToItsLastCommit(t *testing.T) {
 	r.setClock(400 * 24)
 	r.audit(r.steady(3), "t", settings.Values{})
 	require.Contains(t, r.text("/tables/t"), "0% of 60 in the 14 d up to the last commit")
-	require.Contains(t, r.text("/tables/t?range=7d"), "No commit arrived in the last 7 d.")
+	require.Contains(t, r.text("/tables/t?range=7d"), "No commit is on record in the last 7 d.")
 }
 
 func TestAPartitionsPageSaysWhyItsNumberChanged(t *testing.T) {
@@ -179,7 +203,7 @@ func TestAPartitionsPageSaysWhyItsNumberChanged(t *testing.T) {
 		"2026-12-07+00:30":               "it held 10 rows, worth 15, and was still open. It has changed by +60 since.",
 		"2026-12-07T06:14:59Z":           "it held 20 rows, worth 30, and was final.",
 		"2026-12-07+15:15&tz=Asia/Tokyo": "At 2026-12-07 15:15:00 JST it held 71 rows, worth 106.50, and was final. It has changed by -1 since.",
-		"2027-01-01":                     "it held 70 rows, worth 105, and was final. That is not exact: the audit has not read up to that time.",
+		"2027-01-01":                     "is not known exactly: the audit has not read up to that time. The commits on record give it 70 rows, worth 105, by then.",
 	} {
 		require.Contains(t, r.text(address+"?at="+typed), want)
 	}

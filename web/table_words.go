@@ -31,13 +31,15 @@ func (t subject) writer() string {
 	silence, lag := t.AuditedAt.Sub(t.LastCommitAt), t.LastCommitAt.Sub(t.Watermark)
 	human := func(d time.Duration) string { return chrono.Human(max(0, d).Seconds()) }
 	switch {
+	case silence > unusual && usual < time.Second:
+		return fmt.Sprintf("%ssilent: no commit for %s.", who, human(silence))
 	case silence > unusual:
 		return fmt.Sprintf("%ssilent: no commit for %s, where it averages one every %s. That is a writer that is down, or one that commits only when it has rows.", who, human(silence), human(usual))
 	case !t.LastRowsAt.Known():
 		return who + "alive but quiet: none of its commits has had a row."
 	case t.AuditedAt.Sub(t.LastRowsAt) > unusual:
 		return fmt.Sprintf("%salive but quiet: commits keep coming, with no row for %s.", who, human(t.AuditedAt.Sub(t.LastRowsAt)))
-	case !t.Watermark.Known() || t.WatermarkSource == "clock":
+	case !t.Watermark.Known() || t.WatermarkSource == "clock" || t.WatermarkSource == "manual":
 		return who + "alive: rows keep coming."
 	case t.State == queries.Stalled || lag > t.settings.Grid().Window.Usual()+unusual:
 		return fmt.Sprintf("%salive but behind: rows keep coming, and the watermark trailed the last commit by %s.", who, human(lag))
@@ -63,36 +65,55 @@ func (t subject) silentLag() chart.Lag {
 	return chart.Lag{At: t.AuditedAt, Seconds: t.AuditedAt.SecondsSince(t.Watermark)}
 }
 
-// calendarSentence sums up the partitions that the calendar shows.
-func (t *tableView) calendarSentence() string {
-	var final, changed, open, doubted int64
+type partitionCounts struct{ final, changed, open, doubted int64 }
+
+func (t *tableView) countPartitions() (n partitionCounts) {
 	for _, p := range t.partitions.value {
-		if p.FinalizedAt.Known() {
-			final++
-		} else {
-			open++
-		}
-		if p.LateRows+p.LateRemovedRows > 0 {
-			changed++
+		if !p.FinalizedAt.Known() {
+			n.open++
+		} else if n.final++; p.LateRows+p.LateRemovedRows > 0 || p.RolledBackAt.Known() {
+			n.changed++
 		}
 		if p.InexactReason != "" {
-			doubted++
+			n.doubted++
 		}
 	}
-	text := fmt.Sprintf("%s of %s changed after becoming final.", export.Count(&changed), export.Counted(final, "final partition"))
-	if final == 0 {
-		text = "No partition is final."
-	} else if changed == 0 {
-		text = fmt.Sprintf("No change has been seen in %s.", export.Counted(final, "final partition"))
+	return n
+}
+
+// trackRecord follows the state, which is only of the present, if the past was worse.
+func (t *tableView) trackRecord() string {
+	n := t.countPartitions()
+	if n.changed == 0 || (n.changed == 1 && t.State == queries.LateData) {
+		return ""
 	}
-	if open > 0 {
-		text += fmt.Sprintf(" %s still open.", are(open))
+	return fmt.Sprintf("Of the %s below, %s changed after becoming final.", export.Counted(n.final, "final partition"), export.Count(&n.changed))
+}
+
+// calendarSentence sums up the partitions that the calendar shows, and says which those are.
+func (t *tableView) calendarSentence() string {
+	n, shown := t.countPartitions(), t.partitions.value
+	dates := t.calendarZone()
+	text := fmt.Sprintf("From %s to %s, ", shown[len(shown)-1].WindowStart.Time().In(dates).Format(time.DateOnly), (shown[0].WindowEnd - 1).Time().In(dates).Format(time.DateOnly))
+	switch {
+	case n.final == 0:
+		text += "no partition with rows is final."
+	case n.changed == 0:
+		text += "no change has been seen in " + export.Counted(n.final, "final partition") + "."
+	default:
+		text += export.Count(&n.changed) + " of " + export.Counted(n.final, "final partition") + " changed."
 	}
-	if doubted > 0 {
-		text += fmt.Sprintf(" %s not exact.", are(doubted))
+	if n.open > 0 {
+		text += " " + are(n.open) + " still open."
 	}
-	if len(t.partitions.value) == calendarCells {
-		text += " These are the latest; move the range to see earlier ones."
+	if n.doubted > 0 {
+		text += " " + are(n.doubted) + " not exact."
+	}
+	if t.span.preset != allOfHistory && !t.span.Overlaps(chrono.Span{Start: shown[0].WindowStart, End: shown[0].WindowEnd}) {
+		text += " The page's range has no partition, so these are the table's latest."
+	}
+	if len(shown) == calendarCells {
+		text += " Earlier ones are left out; move the range to see them."
 	}
 	return text
 }

@@ -33,7 +33,19 @@ func hourAfter(t chrono.Instant) chrono.Instant { return t.Floor(time.Hour).Add(
 
 // timeRange reads ?range=7d, or ?from=…&to=…. With neither, it is the last usual
 // length of time or, if nothing on record is that recent, as much up to the newest commit.
-func (v *visit) timeRange(recorded chrono.Span, usual time.Duration) (r timeRange, err error) {
+func (v *visit) timeRange(recorded chrono.Span, usual time.Duration) timeRange {
+	r, err := v.askedRange(recorded, usual)
+	if err != nil {
+		v.mistake = err
+		for _, key := range []string{"range", "from", "to"} {
+			v.query.Del(key)
+		}
+		r, _ = v.askedRange(recorded, usual)
+	}
+	return r
+}
+
+func (v *visit) askedRange(recorded chrono.Span, usual time.Duration) (r timeRange, err error) {
 	r.End = hourAfter(max(v.now, recorded.End))
 	r.chosen = v.query.Has("range") || v.query.Has("from") || v.query.Has("to")
 	switch {
@@ -52,11 +64,8 @@ func (v *visit) timeRange(recorded chrono.Span, usual time.Duration) (r timeRang
 		usual, err = chrono.ParseDuration(r.preset)
 		r.Start, r.words = v.now.Add(-usual), "in the last "+chrono.Human(usual.Seconds())
 	}
-	if err != nil {
-		return r, badAddress(err)
-	}
 	r.Start = r.Start.Floor(time.Hour)
-	return r, nil
+	return r, err
 }
 
 func (v *visit) between(r *timeRange, recorded chrono.Span) error {
@@ -107,6 +116,15 @@ func (v *visit) timeline(r timeRange, recorded chrono.Span) chart.Timeline {
 
 func (r timeRange) literals() queries.Literals {
 	return queries.Literals{"from": queries.TimeLiteral(r.Start), "until": queries.TimeLiteral(r.End)}
+}
+
+// label is the range in short, with its year unless that is this one.
+func (v *visit) label(r timeRange) string {
+	layout, start, end := "Jan 2 15:04", r.Start.Time().In(v.zone), r.End.Time().In(v.zone)
+	if year := v.now.Time().In(v.zone).Year(); start.Year() != year || end.Year() != year {
+		layout = "2006-01-02 15:04"
+	}
+	return start.Format(layout) + " to " + end.Format(layout+" MST")
 }
 
 // field writes a time for an input of the type datetime-local.

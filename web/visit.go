@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -21,12 +22,14 @@ type visit struct {
 	now   chrono.Instant
 	log   *slog.Logger
 
+	// mistake is something typed that could not be read. The page says so, and goes on without it.
+	mistake error
+
 	zone    *time.Location // that times are shown in
 	ownZone *time.Location // the page's, which holds unless the reader chose another
 }
 
-// visit returns one that can render a page even with an error.
-func (s *Site) visit(r *http.Request) (*visit, error) {
+func (s *Site) visit(r *http.Request) *visit {
 	v := &visit{Request: r, query: r.URL.Query(), base: s.base(), now: chrono.Of(s.Now()), log: s.Log, zone: time.UTC, ownZone: time.UTC}
 	for key, values := range v.query {
 		if strings.TrimSpace(values[0]) == "" {
@@ -36,15 +39,13 @@ func (s *Site) visit(r *http.Request) (*visit, error) {
 		}
 	}
 	v.useZone(s.ReportZone())
-	if v.query.Has("tz") {
-		zone, err := chrono.ParseZone(v.param("tz"))
-		if err != nil {
-			v.query.Del("tz")
-			return v, badAddress(err)
-		}
+	if zone, err := chrono.ParseZone(v.param("tz")); err == nil {
 		v.zone = zone
+	} else if v.query.Has("tz") {
+		v.mistake = err
+		v.query.Del("tz")
 	}
-	return v, nil
+	return v
 }
 
 func (v *visit) param(key string) string { return strings.TrimSpace(v.query.Get(key)) }
@@ -93,6 +94,17 @@ func (v *visit) here(pairs ...string) string {
 
 func (v *visit) asSQL(name string, values queries.Literals) string {
 	return v.link("/sql", "q", queries.BehindChart(name, values))
+}
+
+// conditions writes, as further conditions of a query, those of the filters that the address has.
+// Each filter is a key of the address, and a condition with %s for its value.
+func (v *visit) conditions(filters ...option) (text string) {
+	for _, f := range filters {
+		if v.query.Has(f.value) {
+			text += "\n  AND " + fmt.Sprintf(f.label, queries.TextLiteral(v.param(f.value)))
+		}
+	}
+	return text
 }
 
 func tablePath(name string) string { return "/tables/" + url.PathEscape(name) }

@@ -51,6 +51,7 @@ type Entry struct {
 	Match    string   // a pattern: it applies to the tables whose names match, and adds them if it starts with a catalog
 	Exclude  []string // patterns of names that it leaves out
 	Settings settings.Values
+	Publish  *bool // nil if it does not say
 }
 
 // New returns the config of a user who has no file.
@@ -127,6 +128,7 @@ func (r *reader) entry(n *yaml.Node) Entry {
 	known["path"] = func(n *yaml.Node) { e.Path = r.path(n) }
 	known["match"] = func(n *yaml.Node) { e.Match = r.text(n) }
 	known["exclude"] = func(n *yaml.Node) { e.Exclude = r.list(n) }
+	known["publish"] = func(n *yaml.Node) { e.Publish = new(parsed(r, n, settings.ParseBool)) }
 	faults := len(r.faults)
 	if r.mapping(n, known); (e.Path == "") == (e.Match == "") && faults == len(r.faults) {
 		r.fault(n, errors.New("an item of tables needs either path, for a folder, or match, for a pattern of names"))

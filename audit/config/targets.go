@@ -28,7 +28,11 @@ func (c *Config) Sources(auditor *audit.Auditor, arguments []string, flags setti
 		}})
 	}
 	for _, argument := range arguments {
-		add(argument, func(ctx context.Context) ([]audit.Target, error) { return c.named(ctx, argument) })
+		add(argument, func(ctx context.Context) ([]audit.Target, error) {
+			return c.named(ctx, argument, func() ([]audit.Target, error) {
+				return auditor.Remembered(ctx, &c.Lake, flags)
+			})
+		})
 	}
 	for i, e := range c.Tables {
 		if len(arguments) == 0 && c.adds(i) {
@@ -70,7 +74,8 @@ func MayBeName(argument string) bool {
 	return err != nil && !strings.Contains(argument, "/")
 }
 
-func (c *Config) named(ctx context.Context, argument string) (targets []audit.Target, _ error) {
+// named looks for a name in the catalogs, among the config's paths, and then on record.
+func (c *Config) named(ctx context.Context, argument string, onRecord func() ([]audit.Target, error)) (targets []audit.Target, _ error) {
 	if !MayBeName(argument) {
 		return c.added(ctx, Entry{Path: argument})
 	}
@@ -88,6 +93,13 @@ func (c *Config) named(ctx context.Context, argument string) (targets []audit.Ta
 			}
 			targets = append(targets, slices.DeleteFunc(found, func(t audit.Target) bool { return !Names(argument, c.settle(t)) })...)
 		}
+	}
+	if len(targets) == 0 {
+		remembered, err := onRecord()
+		if err != nil {
+			return nil, err
+		}
+		targets = slices.DeleteFunc(remembered, func(t audit.Target) bool { return !Names(argument, t) })
 	}
 	if len(targets) > 0 {
 		return targets, nil
@@ -131,7 +143,9 @@ func (c *Config) settle(t audit.Target) audit.Target {
 	t.Given.Defaults, t.Given.Entry = c.Defaults, settings.Values{}
 	for _, e := range c.Tables {
 		if e.applies(t) {
-			maps.Copy(t.Given.Entry, e.Settings)
+			if maps.Copy(t.Given.Entry, e.Settings); e.Publish != nil {
+				t.Publish = *e.Publish
+			}
 		}
 	}
 	return t

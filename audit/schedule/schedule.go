@@ -19,6 +19,9 @@ const (
 
 // Plan is what to audit, and how often.
 type Plan struct {
+	// Audited, if not nil, is called after each audit that succeeds, with the table's name.
+	Audited func(ctx context.Context, target audit.Target, name string)
+
 	Sources  []audit.Source
 	Interval time.Duration
 	Budget   int64

@@ -70,6 +70,9 @@ func (s *Scheduler) watch(ctx context.Context, w *watched) {
 			plan = s.current
 			s.mu.Unlock()
 			result, err = s.auditor.Audit(ctx, target, audit.Options{Unattended: true, Budget: plan.Budget, Slice: in.slice, Interval: plan.Interval})
+			if err == nil && plan.Audited != nil {
+				plan.Audited(ctx, target, result.Name)
+			}
 		})
 		if ctx.Err() != nil {
 			return

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
@@ -23,6 +24,8 @@ type Service struct {
 
 	// Watched returns the tables that a server audits. It is nil where there is no server.
 	Watched func() []audit.Target
+
+	published sync.Map // by the key of each target that a server publishes for
 }
 
 // UsageError is a request that makes no sense, whatever the database holds.
@@ -37,6 +40,14 @@ func unknownTable(name string, names []string) error {
 	return NotFoundError{fmt.Errorf("no table is named %q: %s", name, settings.Suggest(name, names))}
 }
 
+func namesOf(tables []queries.Table) []string {
+	names := make([]string, len(tables))
+	for i, t := range tables {
+		names[i] = t.Name
+	}
+	return names
+}
+
 // Status writes the state of all tables or, given a name, of one.
 func (s *Service) Status(ctx context.Context, w io.Writer, name string, format export.Format) error {
 	db := s.Auditor.DB()
@@ -44,10 +55,7 @@ func (s *Service) Status(ctx context.Context, w io.Writer, name string, format e
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(tables))
-	for i, t := range tables {
-		names[i] = t.Name
-	}
+	names := namesOf(tables)
 	var text string
 	var notices []string
 	switch {

@@ -92,7 +92,7 @@ var All = []Setting{
 	{ChangeTime, "the `column` that lateness is measured from, if that is not the event time", false, nil},
 	{Window, "the `length` of a partition: 15m, 1h, 1d, 1w, 1mo (default: from the partition spec)", false, parses(chrono.ParseWindow)},
 	{Timezone, "the `zone` of windows, and of times that have none (default: UTC)", false, parses(chrono.ParseZone)},
-	{Watermark, "the watermark's `source`: auto, summary:KEY, property:KEY, derived or clock (default: auto)", false, parses(watermark.ParseSource)},
+	{Watermark, "the watermark's `source`: auto, summary:KEY, property:KEY, column:NAME, derived, clock or manual (default: auto)", false, parses(watermark.ParseSource)},
 	{Inclusive, "whether the watermark's own millisecond is complete too: `true|false` (default: as its writer means it)", false, parses(ParseBool)},
 	{Grace, "the `duration` from a partition's end until it is final (default: 15m for derived and clock, else 0)", false, parses(chrono.ParseDuration)},
 	{RecordKey, "the `columns` to keep of each late record (default: the identifier fields)", true, nil},

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,10 +36,8 @@ tables are audited, or else those that the database has on record.`,
 	request.Settings = tableFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		request.Budget = *budget
-		for _, arg := range args {
-			request.Targets = append(request.Targets, fromHere(arg, place.server == ""))
-		}
-		return place.with(cmd, audit.Open, func(b backend) error { return runAudit(cmd, b, request) })
+		request.Targets = fromHereAll(args, place.server == "")
+		return place.with(cmd.Context(), audit.Open, func(b backend) error { return runAudit(cmd, b, request) })
 	})
 	return cmd
 }
@@ -55,38 +52,30 @@ func fromHere(argument string, sameMachine bool) string {
 	return argument
 }
 
+func fromHereAll(arguments []string, sameMachine bool) (all []string) {
+	for _, argument := range arguments {
+		all = append(all, fromHere(argument, sameMachine))
+	}
+	return all
+}
+
 func runAudit(cmd *cobra.Command, b backend, request service.AuditRequest) error {
-	var tables, failed int
+	var all tally
 	var total service.Outcome
 	bar := newProgress()
 	defer bar.clear()
 	request.Progress = bar.show
 	err := b.Audit(cmd.Context(), request, func(o service.Outcome) {
 		bar.clear()
-		if tables++; o.Error != "" {
-			printError(cmd, errors.New(o.Error))
-			failed++
-			return
-		}
-		if tables-failed > 1 && !request.DryRun {
+		if all.tables > all.failed && !request.DryRun {
 			o.Summary = "\n" + o.Summary
 		}
-		_, _ = fmt.Fprint(cmd.OutOrStdout(), o.Summary)
-		for _, warning := range o.Warnings {
-			warn(cmd, "%s: %s", o.Table, warning)
-		}
+		all.print(cmd, o)
 		total.Commits, total.Files, total.Bytes = total.Commits+o.Commits, total.Files+o.Files, total.Bytes+o.Bytes
 	})
-	if request.DryRun && tables-failed > 1 {
+	if request.DryRun && all.tables-all.failed > 1 {
 		_, _ = fmt.Fprintf(cmd.OutOrStdout(), "In all: %s, %s, about %s\n",
 			export.Counted(total.Commits, "commit"), export.Counted(total.Files, "data file"), humanize.Bytes(uint64(total.Bytes)))
 	}
-	switch {
-	case err != nil || failed == 0:
-		return err
-	case tables > 1:
-		return fmt.Errorf("%d of %d tables failed", failed, tables)
-	default:
-		return errReported
-	}
+	return all.verdict(err)
 }

@@ -20,6 +20,7 @@ import (
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	exitNotMet = 3
 )
 
 func main() { os.Exit(execute()) }
@@ -38,6 +39,8 @@ func execute() int {
 		printError(cmd, err)
 		cmd.PrintErrf("Run \"%s --help\" for usage.\n", cmd.CommandPath())
 		return exitUsage
+	case errors.Is(err, errNotMet):
+		return exitNotMet
 	case ctx.Err() != nil:
 		cmd.PrintErrln("tidemark: interrupted")
 	case !errors.Is(err, errReported):
@@ -66,6 +69,9 @@ func (f failure) Unwrap() error { return f.error }
 // errReported ends a command whose errors have been printed.
 var errReported = errors.New("failed")
 
+// errNotMet ends a command whose condition does not hold. It has said why.
+var errNotMet = errors.New("not met")
+
 // action makes the errors of a command's body failures.
 func action(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -89,6 +95,6 @@ Try "tidemark demo", or "tidemark audit PATH" on a table of your own.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(newDemo(), newInit(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newVersion())
+	root.AddCommand(newDemo(), newInit(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newWait(), newFinalize(), newPublish(), newVersion())
 	return root
 }

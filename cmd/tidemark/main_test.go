@@ -39,18 +39,22 @@ func TestScripts(t *testing.T) {
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"table": writeTable, "get": get, "hangup": hangup},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"table": example("flink.watermark"), "unmarked": example("unknown.key"), "get": get, "hangup": hangup},
 	})
 }
 
-// writeTable writes the worked example of docs/definitions.md to a folder.
-func writeTable(ts *testscript.TestScript, _ bool, args []string) {
+// example writes the worked example of docs/definitions.md to a folder, with its watermark under a key.
+func example(key string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) { writeTable(ts, args[0], key) }
+}
+
+func writeTable(ts *testscript.TestScript, folder, key string) {
 	at := func(minutes int) chrono.Instant {
 		return chrono.Of(time.Date(2026, 12, 7, 10, minutes, 0, 0, time.UTC))
 	}
-	table := sim.Create(ts.MkAbs(args[0]), at(0), sim.Options{Partition: "hour"})
+	table := sim.Create(ts.MkAbs(folder), at(0), sim.Options{Partition: "hour"})
 	for i, events := range [][2]int{{10, 30}, {55, 62}, {50, 80}} {
-		c := sim.Commit{At: at(40 + 30*i), Summary: map[string]string{"flink.watermark": fmt.Sprint(at(35 + 30*i).Time().UnixMilli())}}
+		c := sim.Commit{At: at(40 + 30*i), Summary: map[string]string{key: fmt.Sprint(at(35 + 30*i).Time().UnixMilli())}}
 		for k, minutes := range events {
 			c.Add = append(c.Add, sim.Row{ID: int64(2*i + k + 1), EventTime: at(minutes), Region: "eu", Cents: 1250})
 		}
@@ -87,7 +91,7 @@ func get(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestTheManualNamesEveryCommandAndFlag(t *testing.T) {
-	manual := readDocs(t, "commands.md", "config.md")
+	manual := readDocs(t, "commands.md", "config.md", "gate.md")
 	for _, cmd := range newRoot().Commands() {
 		require.Contains(t, manual, "`tidemark "+cmd.Name())
 		for _, flag := range regexp.MustCompile(`(?m)^ +--([a-z-]+)`).FindAllStringSubmatch(cmd.Flags().FlagUsages(), -1) {

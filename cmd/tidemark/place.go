@@ -33,10 +33,17 @@ type backend interface {
 	SQL(ctx context.Context, w io.Writer, query string, format export.Format) error
 	Report(ctx context.Context, w io.Writer, week string, detail export.Detail) error
 	Audit(ctx context.Context, r service.AuditRequest, each func(service.Outcome)) error
+	Check(ctx context.Context, r service.GateRequest) ([]service.Answer, error)
+	Publish(ctx context.Context, r service.PublishRequest) ([]service.Outcome, error)
+	Finalize(ctx context.Context, r service.FinalizeRequest) (service.Outcome, error)
 }
 
 // place is the config, and the database or server, that a command works with.
-type place struct{ db, config, server string }
+type place struct {
+	db, config, server string
+
+	bare *service.Service // without a database; it is kept, as it remembers what it has read
+}
 
 func placeFlags(cmd *cobra.Command) *place {
 	p := &place{}
@@ -90,13 +97,32 @@ func openOrReach(ctx context.Context, db string, open opener) (*audit.Auditor, *
 	}
 }
 
-// with calls fn with the backend for the place.
-func (p *place) with(cmd *cobra.Command, open opener, fn func(backend) error) error {
-	if p.server != "" {
-		if !strings.Contains(p.server, "://") {
-			p.server = "http://" + p.server
+func (p *place) remote() *api.Client {
+	if !strings.Contains(p.server, "://") {
+		return &api.Client{URL: "http://" + p.server}
+	}
+	return &api.Client{URL: p.server}
+}
+
+// lightly is with, but opens or reaches the database only if fn cannot do without.
+func (p *place) lightly(ctx context.Context, fn func(backend) error) error {
+	if p.bare == nil {
+		c, err := p.load()
+		if err != nil {
+			return p.with(ctx, audit.Open, fn) // which has a server do it, or gives that error
 		}
-		return fn(&api.Client{URL: p.server})
+		p.bare = &service.Service{Auditor: audit.WithoutRecord(), Config: func() *config.Config { return c }}
+	}
+	if err := fn(p.bare); !errors.Is(err, audit.ErrNeedsRecord) {
+		return err
+	}
+	return p.with(ctx, audit.Open, fn)
+}
+
+// with calls fn with the backend for the place.
+func (p *place) with(ctx context.Context, open opener, fn func(backend) error) error {
+	if p.server != "" {
+		return fn(p.remote())
 	}
 	c, err := p.load()
 	if err != nil {
@@ -105,12 +131,12 @@ func (p *place) with(cmd *cobra.Command, open opener, fn func(backend) error) er
 		if c != nil {
 			db = cmp.Or(db, c.DB)
 		}
-		if client := reach(cmd.Context(), cmp.Or(db, defaultDB)); client != nil {
+		if client := reach(ctx, cmp.Or(db, defaultDB)); client != nil {
 			return fn(client)
 		}
 		return err
 	}
-	auditor, client, err := openOrReach(cmd.Context(), c.DB, open)
+	auditor, client, err := openOrReach(ctx, c.DB, open)
 	switch {
 	case err != nil:
 		return err

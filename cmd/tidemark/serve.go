@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/config"
+	"github.com/tidemark-audit/tidemark/audit/service"
 )
 
 const (
@@ -33,6 +34,7 @@ SIGHUP reloads the config.`,
 	listen := cmd.Flags().String("listen", "", "the `address` to serve on (default: "+defaultListen+")")
 	publicURL := addParsed(cmd, "public-url", "", "the `URL` at which a proxy offers the server, with its base path", config.ParsePublicURL)
 	interval := addParsed(cmd, "interval", "", "the `duration` between two audits of a table (default: 1m)", config.ParseInterval)
+	publish := cmd.Flags().Bool("publish", false, "publish the watermark of each TARGET, as \"tidemark publish\" does")
 	budget, flags := budgetFlag(cmd), tableFlags(cmd)
 	load := func() (*config.Config, error) {
 		c, err := place.load()
@@ -43,6 +45,9 @@ SIGHUP reloads the config.`,
 		return c, err
 	}
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) (err error) {
+		if *publish && len(args) == 0 {
+			return service.UsageError{Err: errors.New("--publish needs targets; a table of the config opts in with \"publish: true\"")}
+		}
 		c, err := load()
 		if err != nil {
 			return err
@@ -54,10 +59,7 @@ SIGHUP reloads the config.`,
 			return err
 		}
 		defer func() { err = errors.Join(err, auditor.Close()) }()
-		s := &server{flags: flags, reload: load}
-		for _, arg := range args {
-			s.arguments = append(s.arguments, fromHere(arg, true))
-		}
+		s := &server{arguments: fromHereAll(args, true), flags: flags, publishAll: *publish, reload: load}
 		if s.listener, err = listenOn(cmd.Context(), c.Listen); err != nil {
 			return err
 		}

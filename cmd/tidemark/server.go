@@ -30,10 +30,11 @@ import (
 
 // server wires the scheduler, the pages and the API to one database, for serve and demo.
 type server struct {
-	listener  net.Listener
-	arguments []string
-	flags     settings.Values
-	reload    func() (*config.Config, error) // nil if there is no file to read again
+	listener   net.Listener
+	arguments  []string
+	flags      settings.Values
+	publishAll bool
+	reload     func() (*config.Config, error) // nil if there is no file to read again
 
 	config  atomic.Pointer[config.Config]
 	service *service.Service
@@ -76,6 +77,11 @@ func (s *server) plan(log *slog.Logger) schedule.Plan {
 	c := s.config.Load()
 	return schedule.Plan{
 		Sources: c.Sources(s.service.Auditor, s.arguments, s.flags), Interval: c.Interval, Budget: c.Budget,
+		Audited: func(ctx context.Context, t audit.Target, name string) {
+			if t.Publish || s.publishAll {
+				s.service.PublishIfDue(ctx, t, name, log)
+			}
+		},
 		Listed: func(targets []audit.Target) {
 			if err := c.Unmatched(targets); err != nil && len(s.arguments) == 0 {
 				log.Warn(err.Error())

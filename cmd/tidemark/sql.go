@@ -31,7 +31,7 @@ late_records, incidents, audit_runs and table_settings.`,
 			}
 			query = strings.TrimPrefix(string(typed), "\ufeff")
 		}
-		return place.with(cmd, audit.OpenReadOnly, func(b backend) error { return b.SQL(cmd.Context(), cmd.OutOrStdout(), query, *format) })
+		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error { return b.SQL(cmd.Context(), cmd.OutOrStdout(), query, *format) })
 	})
 	return cmd
 }

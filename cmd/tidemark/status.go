@@ -18,7 +18,7 @@ As CSV or JSON it gives the rows of the view "tables".`,
 	place, format := placeFlags(cmd).withServerFlag(cmd), formatFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		name := append(args, "")[0]
-		return place.with(cmd, audit.OpenReadOnly, func(b backend) error { return b.Status(cmd.Context(), cmd.OutOrStdout(), name, *format) })
+		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error { return b.Status(cmd.Context(), cmd.OutOrStdout(), name, *format) })
 	})
 	return cmd
 }

@@ -5,5 +5,6 @@ SELECT
   sum(c.late_rows) / nullif(sum(c.arrived_rows) FILTER (NOT c.backfill), 0) AS late_share
 FROM tables AS t
 LEFT JOIN (FROM commits WHERE arrived_at >= $from AND arrived_at < $until) AS c USING (table_name)
+WHERE NOT t.retired$filters
 GROUP BY ALL
 ORDER BY late_share DESC

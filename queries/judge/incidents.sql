@@ -15,11 +15,13 @@ SELECT
     arg_min(snapshot_id, seq) FILTER (changed_so_far > $max_late_share * rows_so_far) AS snapshot_id,
     arg_min(arrived_at, seq) FILTER (changed_so_far > $max_late_share * rows_so_far) AS started_at,
     max(arrived_at) + INTERVAL 1 HOUR AS settles_at,
-    format(
-        'The partition of {} changed after it was final: {:,} of its {:,} rows came late{}.',
-        store.utc(window_start), sum(arrived_rows)::BIGINT, max(rows_so_far)::BIGINT,
-        if(sum(removed_rows) > 0, format(', and {:,} went', sum(removed_rows)::BIGINT), '')
-    ) AS detail
+    format('The partition of {} changed after it was final: {}.', store.utc(window_start), CASE
+        WHEN sum(arrived_rows) = 0 THEN format('{:,} of its rows went', sum(removed_rows)::BIGINT)
+        ELSE format(
+            '{:,} of its {:,} rows came late{}', sum(arrived_rows)::BIGINT, max(rows_so_far)::BIGINT,
+            if(sum(removed_rows) > 0, format(', and {:,} went', sum(removed_rows)::BIGINT), '')
+        )
+    END) AS detail
 FROM running
 WHERE late
 GROUP BY window_start

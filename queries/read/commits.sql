@@ -7,6 +7,6 @@ SELECT
 FROM store.commits AS c
 JOIN store.commit_verdicts AS v USING (history_id, seq)
 WHERE history_id = $id AND c.arrived_at >= $from AND c.arrived_at < $until
-    AND CASE $only WHEN 'late' THEN v.late_rows + v.late_removed_rows > 0 WHEN 'inexact' THEN inexact_reason <> '' ELSE true END
+    AND CASE $only WHEN 'late' THEN v.late_rows + v.late_removed_rows > 0 WHEN 'inexact' THEN inexact_reason <> '' OR c.equality_deletes > 0 ELSE true END
 ORDER BY seq DESC
 LIMIT $limit OFFSET $offset;

@@ -1,6 +1,6 @@
 -- Open incidents, and then the latest. $but_late_data leaves out the kind that can come by the thousand.
-SELECT table_name AS "table", owner, kind, window_start, started_at, ended_at, detail, quiet
+SELECT table_name AS "table", owner, kind, window_start, started_at, ended_at, detail
 FROM store.incidents_like($id, $search, $owner, $kind, $status, $from, $until)
 WHERE NOT ($but_late_data AND kind = 'late_data')
-ORDER BY ended_at IS NOT NULL, ended_at IS NULL AND kind = 'late_data', started_at DESC, window_start DESC, table_name, kind
+ORDER BY ended_at IS NOT NULL, ended_at IS NULL AND kind IN ('late_data', 'quiet'), started_at DESC, window_start DESC, table_name, kind
 LIMIT $limit OFFSET $offset;

@@ -5,6 +5,7 @@ SELECT
     sum(arrived_rows)::BIGINT AS arrived_rows,
     sum(equality_deletes)::BIGINT AS equality_deletes,
     store.known_sum(late_rows)::BIGINT AS late_rows,
+    coalesce(sum(late_removed_rows), 0)::BIGINT AS late_removed_rows,
     store.known_sum(late_rows) / nullif(sum(arrived_rows - backfill_rows), 0) AS late_share,
     store.known_sum(late_amount)::VARCHAR AS late_amount,
     count(peak_lag_seconds) > 0 AS has_watermark,

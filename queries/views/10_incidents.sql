@@ -9,9 +9,10 @@ FROM store.all_incidents AS i
 JOIN store.histories AS h USING (history_id);
 
 -- The incidents that were open at some time in [since, until). An empty text or an id of 0 fits all.
+-- A stall in which rows had stopped too has a kind of its own here, as the table's state does.
 CREATE OR REPLACE MACRO store.incidents_like(id, part_of_name, of_owner, of_kind, status, since, until) AS TABLE
 SELECT h.table_name, h.owner, i.*
-FROM store.all_incidents AS i
+FROM (SELECT * REPLACE (if(quiet, 'quiet', kind) AS kind) FROM store.all_incidents) AS i
 JOIN (
     SELECT history_id, table_name, coalesce(store.setting(settings, 'owner'), '') AS owner
     FROM store.histories

@@ -36,9 +36,10 @@ judged AS (
             WHEN v.commits = 0 THEN ['unknown', 'It has no commits yet.']
             WHEN event_time_column IS NULL THEN ['unknown', 'It has no event-time column, so late rows cannot be seen.']
             WHEN v.watermark IS NULL THEN ['unknown', 'It has no watermark yet, so no partition is final.']
+            WHEN v.recent_doubt LIKE '%amount unknown%' THEN ['unknown', 'Its latest commits have equality deletes, which may have removed rows from final partitions.']
             WHEN v.recent_doubt IS NOT NULL THEN ['unknown', 'Its latest commits are not fully known: ' || v.recent_doubt || '.']
             WHEN i.quiet IS NOT NULL THEN ['quiet', i.quiet]
-            ELSE ['healthy', 'The watermark is moving, and no final partition has lately changed by more than its objective allows.']
+            ELSE ['healthy', 'The watermark is moving, and no final partition has lately changed by more than ' || store.setting(h.settings, 'max-late-share') || '.']
         END AS verdict
     FROM store.histories AS h
     LEFT JOIN store.table_verdicts AS v USING (history_id)

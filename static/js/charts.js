@@ -8,6 +8,7 @@ const charts = new Map();
 /** @type {Record<string, (value: number) => string>} */
 const units = {
   rows: (n) => (n > 0 && n < 1 ? "" : new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }).format(n)),
+  incidents: String,
   seconds: (s) => `${s} s`,
   minutes: (m) => `${m} min`,
   hours: (h) => `${h} h`,
@@ -66,7 +67,15 @@ function optionOf(box) {
     axis.axisTick = { show: false };
     axis.splitLine = { show: axis === values && axis.type !== "category", lineStyle: { color: line } };
   }
-  if (x.type === "time") x.axisLabel.formatter = { month: "{MMM} {d}", day: "{MMM} {d}" };
+  if (x.type === "time") {
+    Object.assign(x.axisLabel, { formatter: { month: "{MMM} {d}", day: "{MMM} {d}" }, padding: [0, 6] });
+    x.splitNumber = Math.max(2, Math.min(7, Math.floor(box.clientWidth / 130)));
+  }
+  if (box.dataset.unit === "incidents") { // kinds differ by more than colour
+    for (let i = 1; i < option.series.length; i++) {
+      option.series[i].itemStyle.decal = { color: token("--panel"), dashArrayX: [1, 0], dashArrayY: [1, 3], rotation: (i * Math.PI) / 4 };
+    }
+  }
   if (box.dataset.unit) values.axisLabel.formatter = units[box.dataset.unit];
   if (y.type === "log") y.startValue = y.min;
   if (option.visualMap) Object.assign(option.visualMap[0], { itemWidth: 10, itemHeight: 110, min: 0, hoverLink: false });

@@ -41,6 +41,17 @@ function completeColumn(context) {
   return { from: word.from, options: [...options.values()], validFor: /^\w*$/ };
 }
 
+/**
+ * Replaces a selection itself. Chromium would keep its colour by an inline style, which the page's policy forbids.
+ * @param {InputEvent} event
+ * @param {import("@codemirror/view").EditorView} view
+ */
+function typeOver({ inputType, data }, view) {
+  if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 const editor = new cm.EditorView({
   doc: area.value,
   extensions: [
@@ -50,6 +61,7 @@ const editor = new cm.EditorView({
       ...cm.defaultKeymap,
       ...cm.historyKeymap,
     ]),
+    cm.EditorView.domEventHandlers({ beforeinput: typeOver }),
     language,
     language.language.data.of({ autocomplete: completeColumn }),
     cm.autocompletion({ icons: false }),

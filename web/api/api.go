@@ -3,12 +3,12 @@ package api
 
 import (
 	"cmp"
-	"crypto/subtle"
 	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 
 	"github.com/tidemark-audit/tidemark/audit/service"
@@ -42,10 +42,11 @@ type handler func(w io.Writer, r *http.Request) (export.Format, error)
 
 func (a *API) routes() map[string]handler {
 	return map[string]handler{
-		"GET /api/v1/tables":        a.tables,
-		"GET /api/v1/tables/{name}": a.tables,
-		"POST /api/v1/sql":          a.sql,
-		"POST /api/v1/audits":       a.audit,
+		"GET /api/v1/tables":              a.tables,
+		"GET /api/v1/tables/{name}":       a.tables,
+		"GET /api/v1/tables/{name}/final": a.final,
+		"POST /api/v1/sql":                a.sql,
+		"POST /api/v1/audits":             a.audit,
 		"GET /api/v1/openapi.yaml": func(w io.Writer, _ *http.Request) (export.Format, error) {
 			_, err := w.Write(description)
 			return export.Table, err
@@ -62,9 +63,12 @@ var contentTypes = map[export.Format]string{
 // Handler returns the routes. An answer is whole or an error, never cut short.
 func (a *API) Handler() http.Handler {
 	mux := http.NewServeMux()
-	for pattern, handle := range a.routes() {
+	routes := a.routes()
+	maps.Copy(routes, a.localRoutes())
+	for pattern, handle := range routes {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
+			w.Header().Set("Cache-Control", "no-store")
 			var answer export.Answer
 			format, err := handle(&answer, r)
 			if err != nil {
@@ -91,6 +95,12 @@ type errorBody struct {
 }
 
 func fail(w http.ResponseWriter, err error) {
+	w.Header().Set("Content-Type", contentTypes[export.JSON])
+	if answer, ok := errors.AsType[notYet](err); ok {
+		w.WriteHeader(http.StatusNotFound)
+		_ = json.NewEncoder(w).Encode(answer.Answer)
+		return
+	}
 	status := http.StatusInternalServerError
 	switch known, isKnown := errors.AsType[statusError](err); {
 	case isKnown:
@@ -102,7 +112,6 @@ func fail(w http.ResponseWriter, err error) {
 	case errors.Is(err, service.ErrNotAllowed):
 		status = http.StatusForbidden
 	}
-	w.Header().Set("Content-Type", contentTypes[export.JSON])
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(errorBody{err.Error()})
 }
@@ -161,7 +170,7 @@ func (a *API) audit(w io.Writer, r *http.Request) (export.Format, error) {
 	if err := decode(r, &request); err != nil {
 		return "", err
 	}
-	request.WatchedOnly = a.Token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+a.Token)) != 1
+	request.WatchedOnly = !a.hasToken(r)
 	outcomes := []service.Outcome{}
 	if err := a.Service.Audit(r.Context(), request, func(o service.Outcome) { outcomes = append(outcomes, o) }); err != nil {
 		return "", err

@@ -5,8 +5,10 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +43,7 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 
 	spec, err := openapi3.NewLoader().LoadFromData(description)
 	require.NoError(t, err)
-	for _, name := range []string{"Table", "Outcome"} {
+	for _, name := range []string{"Table", "Outcome", "Answer"} {
 		spec.Components.Schemas[name].Value.AdditionalProperties.Has = new(false) // so that a field which is not described fails
 	}
 	row := spec.Components.Schemas["Table"].Value
@@ -73,7 +75,9 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	}
 	call("GET /healthz", "", http.StatusOK, "ok")
 	call("GET /readyz", "", http.StatusServiceUnavailable, "not been listed")
+	call("GET /api/v1/tables/other/final?through=2026-12-07", "", http.StatusNotFound, "has not listed its tables")
 	ready = true
+	call("GET /api/v1/tables/orders/final?through=2026-12-07", "", http.StatusNotFound, "first audit")
 	call("GET /readyz", "", http.StatusOK, "ok")
 	call("GET /api/v1/openapi.yaml", "", http.StatusOK, "openapi: 3")
 	call("GET /api/v1/tables", "", http.StatusOK, "[]")
@@ -87,6 +91,9 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	call("GET /api/v1/tables", "", http.StatusOK, `"arrived_rows":1,`)
 	call("GET /api/v1/tables/orders?format=table", "", http.StatusOK, "1 row in 1 commit")
 	call("GET /api/v1/tables/order", "", http.StatusNotFound, "did you mean orders")
+	call("GET /api/v1/tables/orders/final?through=2020-12-07", "", http.StatusUnprocessableEntity, "publishes no watermark")
+	call("GET /api/v1/tables/order/final?through=2020-12-07", "", http.StatusUnprocessableEntity, "did you mean orders")
+	call("GET /api/v1/tables/orders/final", "", http.StatusUnprocessableEntity, "is not a time")
 	call("GET /api/v1/tables?format=xml", "", http.StatusBadRequest, "not a format")
 
 	call("POST /api/v1/sql?format=csv", `{"sql": "SELECT sum(arrived_rows) AS n FROM commits, range(2)"}`, http.StatusOK, "n\r\n2\r\n")
@@ -107,4 +114,27 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 		call("POST /api/v1/sql", `{"sql": "`+query+`"}`, http.StatusUnprocessableEntity, want)
 	}
 	call("POST /api/v1/sql", `{"sql": "SELECT count(*) AS n FROM commits"}`, http.StatusOK, `{"n":1}`)
+
+	// The hour of 10:00 becomes final 7 minutes after its end.
+	ten := chrono.Of(time.Date(2020, 12, 7, 10, 0, 0, 0, time.UTC))
+	marked := audit.Target{Address: t.TempDir(), Name: "marked"}
+	head := sim.Create(marked.Address, ten, sim.Options{Partition: "hour"}).Commit(sim.Commit{
+		At: ten.Add(67 * time.Minute), Add: []sim.Row{{EventTime: ten}}, Summary: map[string]string{"automq.watermark": "2020-12-07T11:05Z"},
+	})
+	_, err = auditor.Audit(t.Context(), marked, audit.Options{})
+	require.NoError(t, err)
+	const gate = "GET /api/v1/tables/marked/final?through="
+	call(gate+"2020-12-07T12:00:00+01:00", "", http.StatusOK,
+		`"watermark":"2020-12-07T11:05:00Z","watermark_source":"summary:automq.watermark","snapshot_id":"`+strconv.FormatInt(head.ID, 10)+`","usual_wait_seconds":420,`)
+	call(gate+"2020-12-07+11:01", "", http.StatusNotFound, `"through":"2020-12-07T12:00:00Z","final_through":"2020-12-07T11:00:00Z"`)
+	require.NoError(t, os.RemoveAll(marked.Address))
+	_, err = auditor.Audit(t.Context(), marked, audit.Options{})
+	require.Error(t, err)
+	call(gate+"2020-12-06", "", http.StatusNotFound, "What it holds now is not known")
+
+	for route := range a.localRoutes() {
+		response := httptest.NewRecorder()
+		handler.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodPost, strings.TrimPrefix(route, "POST "), nil))
+		require.Equal(t, http.StatusForbidden, response.Code, route)
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
@@ -45,6 +46,10 @@ func (c *Client) call(ctx context.Context, w io.Writer, path string, body []byte
 		return err
 	}
 	text, _ := io.ReadAll(io.LimitReader(response.Body, 16<<10))
+	var waiting notYet
+	if response.StatusCode == http.StatusNotFound && json.Unmarshal(text, &waiting.Answer) == nil && waiting.Reason != "" {
+		return waiting
+	}
 	var answer errorBody
 	if json.Unmarshal(text, &answer) != nil || answer.Error == "" {
 		answer.Error = fmt.Sprintf("the server answered %s: %.200s", response.Status, text)
@@ -73,17 +78,28 @@ func (c *Client) Report(ctx context.Context, w io.Writer, week string, detail ex
 
 // Audit is service.Service.Audit, without progress.
 func (c *Client) Audit(ctx context.Context, r service.AuditRequest, each func(service.Outcome)) error {
-	body, _ := json.Marshal(r)
-	var answer bytes.Buffer
-	var outcomes []service.Outcome
-	err := c.call(ctx, &answer, "/api/v1/audits", body)
-	if err == nil {
-		err = json.Unmarshal(answer.Bytes(), &outcomes)
-	}
+	outcomes, err := post[[]service.Outcome](ctx, c, "/api/v1/audits", r)
 	for _, o := range outcomes {
 		each(o)
 	}
 	return err
+}
+
+// Final asks the gate about each table.
+func (c *Client) Final(ctx context.Context, names []string, through chrono.Through) ([]service.Answer, error) {
+	answers := make([]service.Answer, len(names))
+	for i, name := range names {
+		var text bytes.Buffer
+		err := c.call(ctx, &text, "/api/v1/tables/"+url.PathEscape(name)+"/final?through="+url.QueryEscape(string(through)), nil)
+		if waiting, ok := errors.AsType[notYet](err); ok {
+			answers[i] = waiting.Answer
+		} else if err != nil {
+			return nil, err
+		} else if json.Unmarshal(text.Bytes(), &answers[i]) != nil || !answers[i].Final || answers[i].SnapshotID == nil {
+			return nil, fmt.Errorf("%s does not answer as Tidemark does", c.URL)
+		}
+	}
+	return answers, nil
 }
 
 // Alive reports whether the server answers.

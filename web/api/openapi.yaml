@@ -21,6 +21,26 @@ paths:
         "200": {$ref: "#/components/responses/Tables"}
         "400": {$ref: "#/components/responses/Error"}
         "404": {$ref: "#/components/responses/Error"}
+  /api/v1/tables/{name}/final:
+    get:
+      summary: Whether all event time before a time is final, as of the last audit.
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - name: through
+          in: query
+          required: true
+          schema: {type: string}
+          description: A date, for that whole day in the table's zone, or a time, which is rounded up to a partition's end.
+      responses:
+        "200":
+          description: It is final.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Answer"}}
+        "404":
+          description: Not yet, or not known at present. Ask again.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Answer"}}
+        "422": {$ref: "#/components/responses/Error"}
   /api/v1/sql:
     post:
       summary: Runs one query over the views.
@@ -101,6 +121,20 @@ components:
         text/csv: {}
         text/plain: {}
   schemas:
+    Answer:
+      type: object
+      required: [table_name, final, reason]
+      properties:
+        table_name: {type: string}
+        final: {type: boolean}
+        reason: {type: string, description: For people; its wording may change.}
+        through: {type: string, format: date-time, nullable: true, description: "What was asked for, rounded up."}
+        final_through: {type: string, format: date-time, nullable: true}
+        watermark: {type: string, format: date-time, nullable: true}
+        watermark_source: {type: string}
+        snapshot_id: {type: string, nullable: true, description: The snapshot to read; null until it is final.}
+        usual_wait_seconds: {type: number, nullable: true, description: "The median time from a partition's end until it was final, over the latest 100."}
+        audited_at: {type: string, format: date-time, nullable: true}
     Outcome:
       type: object
       required: [table_name, commits, pending_commits, files, bytes]

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
@@ -51,17 +52,30 @@ func among(p queries.Peak) string {
 // WatermarkLag draws the lag at each commit, and shades the incidents. If silent
 // is known, a dashed line goes on from the last commit to that.
 func WatermarkLag(peaks []queries.Peak, silent Lag, incidents []queries.Incident, l Timeline) Chart {
-	unit, size := lagUnit(max(WorstLag(peaks).Seconds, silent.Seconds))
+	top, y := WorstLag(peaks).Seconds, opts.YAxis{SplitNumber: 4}
+	unit, size := lagUnit(top)
+	if l.Contains(silent.At) && top > 0 && silent.Seconds > 2*top { // it leaves by the top, so that it does not flatten the commits
+		y.Max, y.AxisLabel = 2*top/size, &opts.AxisLabel{ShowMaxLabel: opts.Bool(false)}
+	} else if l.Contains(silent.At) {
+		unit, size = lagUnit(max(top, silent.Seconds))
+	}
 	var points []opts.LineData
+	previous := chrono.Latest
 	for _, p := range peaks {
-		if p.LagSeconds != nil {
-			points = append(points, opts.LineData{
-				Name: p.LagAt.In(l.Zone) + "\n" + chrono.Human(*p.LagSeconds) + " behind" + among(p), Value: []float64{l.x(p.LagAt), *p.LagSeconds / size},
-			})
+		if p.LagSeconds == nil {
+			continue
 		}
+		if slices.ContainsFunc(incidents, func(i queries.Incident) bool {
+			return i.Kind == "history_gap" && previous <= i.StartedAt && i.StartedAt < p.LagAt
+		}) {
+			points = append(points, opts.LineData{Value: []*float64{new(l.x(previous)), nil}}) // breaks the line
+		}
+		points, previous = append(points, opts.LineData{
+			Name: p.LagAt.In(l.Zone) + "\n" + chrono.Human(*p.LagSeconds) + " behind" + among(p), Value: []float64{l.x(p.LagAt), *p.LagSeconds / size},
+		}), p.LagAt
 	}
 	c := charts.NewLine()
-	c.SetGlobalOptions(frame(l.axis(), opts.YAxis{SplitNumber: 4})...)
+	c.SetGlobalOptions(frame(l.axis(), y)...)
 	c.AddSeries("lag", points, colour(accent), charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(len(points) < 40)}),
 		charts.WithLineStyleOpts(opts.LineStyle{Width: 1.5}), charts.WithAreaStyleOpts(opts.AreaStyle{Opacity: opts.Float(0.12)}), shade(incidents, l))
 	if l.Contains(silent.At) && len(points) > 0 {
@@ -76,18 +90,20 @@ func WatermarkLag(peaks []queries.Peak, silent Lag, incidents []queries.Incident
 
 func shade(incidents []queries.Incident, l Timeline) charts.SeriesOpts {
 	areas := make([][]opts.MarkAreaData, len(incidents))
-	labelled := chrono.None
-	for k := range incidents {
-		i := incidents[k]
+	room := (l.End - l.Start) / 12
+	for k, i := range incidents {
 		start, end := max(i.StartedAt, l.Start), l.End
 		if i.EndedAt.Known() {
 			end = min(end, max(i.EndedAt, start+(l.End-l.Start)/400)) // a moment must still show
 		}
-		kind, room := KindOf(i), (l.End-l.Start)/12
-		label := &opts.Label{Show: opts.Bool(!labelled.Known() || max(start-labelled, labelled-start) > room), Color: muted, FontSize: 11}
-		if *label.Show {
-			labelled = start
+		// Of labels that would collide, one goes inside its area, and the others go.
+		kind, crowd := Kinds[i.Kind], 0
+		for _, other := range incidents[:k] {
+			if max(other.StartedAt, l.Start)-start < room && start-max(other.StartedAt, l.Start) < room {
+				crowd++
+			}
 		}
+		label := &opts.Label{Show: opts.Bool(crowd < 2), Position: []string{"top", "insideTop"}[min(crowd, 1)], Color: muted, FontSize: 11}
 		areas[k] = []opts.MarkAreaData{
 			{Name: kind.Short, XAxis: l.x(start), MarkAreaStyle: opts.MarkAreaStyle{Label: label, ItemStyle: &opts.ItemStyle{Color: kind.colour + "-wash"}}},
 			{XAxis: l.x(end)},

@@ -15,7 +15,7 @@ import (
 const (
 	accent = "--accent"
 	late   = "--late-fill"
-	bad    = "--bad"
+	bad    = "--bad-fill"
 	grey   = "--grey"
 	muted  = "--muted"
 	violet = "--violet"

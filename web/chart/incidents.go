@@ -25,14 +25,7 @@ var Kinds = map[string]Kind{
 	"history_gap":          {"Gap in history", "gap", grey},
 	"rollback":             {"Rollback", "rollback", "--rose"},
 	"audit_failure":        {"Audit failed", "not audited", muted},
-}
-
-// KindOf tells a quiet table from a stall in which rows kept coming.
-func KindOf(i queries.Incident) Kind {
-	if i.Quiet {
-		return Kind{"Quiet", "quiet", accent}
-	}
-	return Kinds[i.Kind]
+	"quiet":                {"Quiet", "quiet", "--bar"},
 }
 
 // Incidents stacks, for each step of time, the incidents that started in it.
@@ -57,5 +50,5 @@ func Incidents(counts []queries.IncidentCount, l Timeline, step time.Duration) C
 			c.AddSeries(Kinds[kind].Name, bars, colour(Kinds[kind].colour), charts.WithBarChartOpts(opts.BarChart{Stack: "all", BarCategoryGap: "20%"}))
 		}
 	}
-	return finish(&c.RectChart, "rows")
+	return finish(&c.RectChart, "incidents")
 }

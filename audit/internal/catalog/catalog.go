@@ -1,5 +1,5 @@
 // Package catalog lists the tables of Iceberg catalogs, and finds their current
-// metadata file with one call. It never writes.
+// metadata file with one call. Only Commit writes.
 //
 // iceberg-go's LoadTable also downloads that file each time, so it serves only
 // for REST, where the answer holds the metadata anyway.
@@ -33,6 +33,7 @@ func (id Identifier) String() string        { return strings.Join(id, ".") }
 // Pointer is what a catalog says of a table.
 type Pointer struct {
 	MetadataFile string
+	Recorded     string             // that file, as the catalog spells it
 	Metadata     []byte             // nil unless the catalog sends it along
 	Access       storage.Properties // for the table's files, with any vended credentials
 }
@@ -42,6 +43,7 @@ type backend interface {
 	// tables lists the Iceberg tables of the namespaces that wanted accepts.
 	tables(ctx context.Context, wanted func(namespace Identifier) bool) ([]Identifier, error)
 	locate(ctx context.Context, id Identifier) (Pointer, error)
+	commit(ctx context.Context, id Identifier, change Change) error
 }
 
 // Catalog is a catalog that is connected to when it is first used. It is safe for concurrent use.
@@ -150,7 +152,7 @@ func (c *Catalog) Locate(ctx context.Context, id Identifier) (p Pointer, _ error
 		}
 		return err
 	})
-	if p.MetadataFile = storage.Normalize(p.MetadataFile); p.Access == nil {
+	if p.Recorded, p.MetadataFile = p.MetadataFile, storage.Normalize(p.MetadataFile); p.Access == nil {
 		p.Access = c.Properties
 	}
 	return p, err

@@ -83,15 +83,23 @@ func (c *hiveCatalog) tables(ctx context.Context, wanted func(Identifier) bool) 
 
 func (c *hiveCatalog) locate(ctx context.Context, id Identifier) (p Pointer, _ error) {
 	err := c.with(ctx, func(client *hive.ThriftHiveMetastoreClient) error {
-		request := hive.NewGetTableRequest()
-		request.DbName, request.TblName = id.namespace().String(), id.table()
-		found, err := client.GetTableReq(ctx, request)
+		found, err := hiveTable(ctx, client, id)
 		if _, gone := errors.AsType[*hive.NoSuchObjectException](err); gone {
 			return nil
 		} else if err == nil {
-			p.MetadataFile = metadataFile(found.Table.Parameters)
+			p.MetadataFile = metadataFile(found.Parameters)
 		}
 		return err
 	})
 	return p, err
+}
+
+func hiveTable(ctx context.Context, client *hive.ThriftHiveMetastoreClient, id Identifier) (*hive.Table, error) {
+	request := hive.NewGetTableRequest()
+	request.DbName, request.TblName = id.namespace().String(), id.table()
+	found, err := client.GetTableReq(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return found.Table, nil
 }

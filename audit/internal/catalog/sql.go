@@ -26,7 +26,8 @@ import (
 type sqlCatalog struct {
 	db       *sql.DB
 	name     string
-	numbered bool // the driver wants $1 for ?
+	numbered bool   // the driver wants $1 for ?
+	writable string // how to open SQLite for a commit, since db is read-only
 }
 
 var numberedParameter = regexp.MustCompile(`\$\d`)
@@ -42,7 +43,19 @@ func connectSQL(_ context.Context, name string, p storage.Properties) (backend, 
 	}
 	db.SetMaxOpenConns(4)
 	db.SetConnMaxIdleTime(5 * time.Minute) // which also frees a catalog that a reload dropped
-	return &sqlCatalog{db: db, name: cmp.Or(p["catalog-name"], name), numbered: driver == "pgx"}, nil
+	c := &sqlCatalog{db: db, name: cmp.Or(p["catalog-name"], name), numbered: driver == "pgx"}
+	if driver == "sqlite" {
+		c.writable = strings.Replace(source, "?mode=ro", "?mode=rw", 1)
+	}
+	return c, nil
+}
+
+// spell writes a query's parameters as the driver wants them. They must stand in their order.
+func (c *sqlCatalog) spell(query string) string {
+	if c.numbered {
+		return query
+	}
+	return numberedParameter.ReplaceAllString(query, "?")
 }
 
 // dataSource turns a SQLAlchemy URL, as PyIceberg takes it, into a Go driver's.
@@ -78,11 +91,7 @@ type row struct {
 
 func (c *sqlCatalog) query(ctx context.Context, name string, args ...any) (found []row, err error) {
 	defer func() { err = explainSQL(err) }()
-	text := queries.Text(name)
-	if !c.numbered {
-		text = numberedParameter.ReplaceAllString(text, "?")
-	}
-	rows, err := c.db.QueryContext(ctx, text, args...)
+	rows, err := c.db.QueryContext(ctx, c.spell(queries.Text(name)), args...)
 	if err != nil {
 		return nil, err
 	}
@@ -99,16 +108,19 @@ func (c *sqlCatalog) query(ctx context.Context, name string, args ...any) (found
 	return found, cmp.Or(err, rows.Err())
 }
 
-func explainSQL(err error) error {
-	var state string
+func sqlState(err error) string {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-		state = e.Code
+		return e.Code
 	} else if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
-		state = string(e.SQLState[:])
+		return string(e.SQLState[:])
 	} else if err != nil && strings.Contains(err.Error(), "no such table") {
-		state = "42"
+		return "42"
 	}
-	switch {
+	return ""
+}
+
+func explainSQL(err error) error {
+	switch state := sqlState(err); {
 	case strings.HasPrefix(state, "28"):
 		return permanent(fmt.Errorf("the login was refused: check the user and password in the uri (%w)", err))
 	case strings.HasPrefix(state, "42"), strings.HasPrefix(state, "3D"):

@@ -3,6 +3,8 @@
 package facts
 
 import (
+	"time"
+
 	"github.com/shopspring/decimal"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
@@ -99,7 +101,8 @@ type Record struct {
 	Position  int64
 }
 
-// Reading is a change of the table property that holds a watermark.
+// Reading is a value of a watermark that is not in a summary: a change of a table
+// property, the lowest value of a column in a commit, or a sign-off.
 type Reading struct {
 	Key      string
 	At       chrono.Instant // when its metadata file was written
@@ -110,6 +113,29 @@ type Reading struct {
 	// BlindSince is set where metadata files before this one were gone: the
 	// property may have changed at any time since then.
 	BlindSince chrono.Instant
+}
+
+// WithCommit is the reading that came with a commit. It is empty if the value is None.
+func WithCommit(key string, snapshotID int64, at, value chrono.Instant) Reading {
+	r := Reading{Key: key, At: at, Head: snapshotID, WithHead: true, BlindSince: chrono.None}
+	if value.Known() {
+		r.Value = value.Time().Format(time.RFC3339Nano)
+	}
+	return r
+}
+
+// SignOff is a person's word that a table, as of the commit Head, is complete through a time.
+type SignOff struct {
+	At, Through chrono.Instant
+	Head        int64
+	By, Note    string
+}
+
+// Reading is the sign-off as a value of the manual watermark. It counts from after its commit.
+func (s SignOff) Reading() Reading {
+	r := WithCommit("", s.Head, s.At, s.Through)
+	r.WithHead = false
+	return r
 }
 
 // Rollback is a move of the branch that abandoned commits.

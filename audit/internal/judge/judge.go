@@ -18,6 +18,7 @@ type Policy struct {
 	Source       watermark.Source
 	Parser       watermark.Parser
 	Grace        time.Duration
+	Window       time.Duration // the usual length of a partition
 	StallAfter   time.Duration // 0 to go by the watermark's usual step
 	MaxLateShare float64
 	Backfills    Backfills
@@ -34,8 +35,11 @@ func (p *Policy) FinalThrough(mark chrono.Instant) chrono.Instant {
 // SummaryKeys lists the keys of snapshot summaries that the policy looks at.
 func (p *Policy) SummaryKeys() []string {
 	keys := p.Backfills.keys()
-	if p.Source.Kind == watermark.Summary {
+	switch p.Source.Kind {
+	case watermark.Summary:
 		keys = append(keys, p.Source.Key)
+	case watermark.Column:
+		keys = append(keys, watermark.StreamKey)
 	}
 	return keys
 }

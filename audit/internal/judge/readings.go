@@ -15,7 +15,8 @@ type placed struct {
 
 // place sorts readings into a lineage by the head of their metadata file, never
 // by clock if it can be helped. Readings made on an abandoned commit drop out.
-func place(record *Record, lineage []*facts.Header) []placed {
+// Those that outlast their commit, as a property's value does, also count if it was never audited.
+func place(record *Record, lineage []*facts.Header, outlast bool) []placed {
 	places := make([]placed, len(lineage))
 	index := make(map[int64]int, len(lineage))
 	for i, c := range lineage {
@@ -24,7 +25,7 @@ func place(record *Record, lineage []*facts.Header) []placed {
 	for _, r := range record.Readings {
 		i, live := index[r.Head]
 		if !live {
-			if record.Commits[r.Head] != nil {
+			if record.Commits[r.Head] != nil || !outlast {
 				continue
 			}
 			// The head was never audited: it lies before the record, or in a gap.
@@ -33,6 +34,9 @@ func place(record *Record, lineage []*facts.Header) []placed {
 				continue
 			}
 			i, r.WithHead = max(0, next-1), next == 0
+		}
+		if r.BlindSince.Known() && slices.ContainsFunc(record.Rollbacks, func(b facts.Rollback) bool { return b.At > r.BlindSince && b.At <= r.At }) {
+			r.Value = "" // it may have been set on the commits that were abandoned
 		}
 		if r.WithHead {
 			places[i].with = append(places[i].with, r)

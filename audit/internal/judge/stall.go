@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/facts"
+	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 )
 
 const (
@@ -58,7 +59,9 @@ func (t *timeline) stallThreshold(step int) time.Duration {
 	for i := max(0, step-usualOf); i < max(step, usualOfAtLeast) && i+1 < len(t.Steps); i++ {
 		waits = append(waits, t.Steps[i+1].At.Sub(t.Steps[i].At))
 	}
-	if len(waits) == 0 {
+	if source := t.policy.Source; len(waits) == 0 && (source.Kind == watermark.Manual || source.Key == watermark.OwnKey) {
+		waits = append(waits, min(t.policy.Window, 365*24*time.Hour)) // these move a partition at a time
+	} else if len(waits) == 0 {
 		return shortestStall
 	}
 	slices.Sort(waits)

@@ -12,6 +12,7 @@ const (
 	doubtFirst    = "the watermark before the oldest commit on record is unknown"
 	doubtGap      = "the watermark may have moved in commits that expired before they were audited"
 	doubtProperty = "the metadata files that held the watermark at that time are gone"
+	doubtColumn   = "an earlier commit expired before its watermark column was read"
 	doubtDerived  = "the newest event time of an earlier commit was not read"
 )
 
@@ -30,16 +31,17 @@ func replay(record *Record, head int64, policy *Policy) *timeline {
 	t := &timeline{policy: policy, lineage: record.Lineage(head), ceiling: chrono.None, regression: -1, invalid: -1}
 	t.Watermark, t.Verdicts = chrono.None, make([]Verdict, len(t.lineage))
 	var readings []placed
-	if policy.Source.Kind == watermark.Property {
-		readings = place(record, t.lineage)
+	betweenCommits := policy.Source.Kind == watermark.Property || policy.Source.Kind == watermark.Manual
+	if betweenCommits || policy.Source.Kind == watermark.Column {
+		readings = place(record, t.lineage, betweenCommits)
 	}
 	for i, c := range t.lineage {
 		t.index = i
 		v := &t.Verdicts[i]
 		*v = Verdict{Commit: c, FinalThrough: policy.FinalThrough(t.Watermark), Backfill: policy.Backfills.marks(c), Published: chrono.None}
-		if c.AfterUnread && i == 0 {
+		if c.AfterUnread && i == 0 && policy.Source.Kind != watermark.Manual { // all sign-offs are on record
 			t.Doubt = doubtFirst
-		} else if c.AfterUnread && policy.Source.Kind != watermark.Property {
+		} else if c.AfterUnread && !betweenCommits {
 			t.Doubt = doubtGap
 		}
 		switch v.Doubt = t.Doubt; policy.Source.Kind {
@@ -52,6 +54,12 @@ func replay(record *Record, head int64, policy *Policy) *timeline {
 		case watermark.Summary:
 			if text, ok := c.Summary[policy.Source.Key]; ok && c.Operation != "replace" {
 				v.Published = t.publish(text, c.ArrivedAt)
+			}
+		case watermark.Column:
+			if with := readings[i].with; len(with) > 0 {
+				v.Published = t.publish(with[0].Value, c.ArrivedAt)
+			} else if watermark.Streamed(c.Summary) && c.Operation != "replace" {
+				t.Doubt = doubtColumn
 			}
 		default:
 			t.read(v, &readings[i])
@@ -104,7 +112,7 @@ func (t *timeline) publish(text string, at chrono.Instant) chrono.Instant {
 	return value
 }
 
-// read takes in the changes of a property made with a commit and after it.
+// read takes in the changes of a property, or the sign-offs, made with a commit and after it.
 func (t *timeline) read(v *Verdict, p *placed) {
 	if p.blind && t.index > 0 {
 		v.Doubt = doubtProperty

@@ -22,6 +22,7 @@ type Rollback struct {
 
 // History is what a metadata file still tells of one branch.
 type History struct {
+	Branch    string
 	Commits   []Commit // in order of arrival, so parents come first
 	Rollbacks []Rollback
 }
@@ -30,7 +31,7 @@ type History struct {
 // snapshot log. A commit arrives with the first log entry that names it or a
 // descendant; where the log does not reach, at its own timestamp.
 func (m *Metadata) History(branch string) History {
-	var h History
+	h := History{Branch: branch}
 	seen := map[int64]bool{}
 	// arrive adds id and its unseen ancestors, and returns where they attach.
 	arrive := func(id int64, at func(*Snapshot) int64) int64 {

@@ -99,6 +99,7 @@ type Metadata struct {
 	Location          string      `json:"location"`
 	LastSequence      int64       `json:"last-sequence-number"`
 	UpdatedMs         int64       `json:"last-updated-ms"`
+	NextRowID         int64       `json:"next-row-id"`
 	Properties        Strings     `json:"properties"`
 	Schemas           []*Schema   `json:"schemas"`
 	CurrentSchemaID   int         `json:"current-schema-id"`
@@ -107,7 +108,11 @@ type Metadata struct {
 	CurrentSnapshotID *int64      `json:"current-snapshot-id"`
 	Snapshots         []*Snapshot `json:"snapshots"`
 	Refs              map[string]struct {
-		SnapshotID int64 `json:"snapshot-id"`
+		SnapshotID       int64  `json:"snapshot-id"`
+		Type             string `json:"type"`
+		MaxAgeMs         int64  `json:"max-ref-age-ms"`
+		MaxSnapshotAgeMs int64  `json:"max-snapshot-age-ms"`
+		MinSnapshots     int    `json:"min-snapshots-to-keep"`
 	} `json:"refs"`
 	SnapshotLog []struct {
 		SnapshotID  int64 `json:"snapshot-id"`
@@ -126,12 +131,12 @@ type Metadata struct {
 
 // ParseMetadata reads a metadata file, gzipped or not.
 func ParseMetadata(data []byte) (*Metadata, error) {
-	data, err := gunzip(data)
+	data, err := PlainJSON(data)
 	if err != nil {
 		return nil, fmt.Errorf("the file is cut short or damaged: %w", err)
 	}
 	var m Metadata
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &m)
+	err = json.Unmarshal(data, &m)
 	switch {
 	case m.FormatVersion > newestFormat:
 		return nil, fmt.Errorf("it is in Iceberg format v%d, and Tidemark reads v1 to v%d", m.FormatVersion, newestFormat)
@@ -143,15 +148,18 @@ func ParseMetadata(data []byte) (*Metadata, error) {
 	return &m, m.complete()
 }
 
-func gunzip(data []byte) ([]byte, error) {
-	if !bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
-		return data, nil
+// PlainJSON takes gzip and a byte order mark off a metadata file.
+func PlainJSON(data []byte) ([]byte, error) {
+	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
+		r, err := gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
+			data, err = io.ReadAll(io.LimitReader(r, maxMetadataBytes))
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	r, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.LimitReader(r, maxMetadataBytes))
+	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
 }
 
 func (m *Metadata) complete() error {

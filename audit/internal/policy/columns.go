@@ -19,6 +19,7 @@ type use struct {
 
 var (
 	asTime   = use{scan.CanHoldTime, "a timestamp, a date, an integer epoch or ISO 8601 text"}
+	asBound  = use{func(f *lake.Field) bool { return scan.CanHoldTime(f) && f.Kind != lake.String }, "a timestamp or an integer epoch"}
 	asNumber = use{func(f *lake.Field) bool { return !f.Repeated && f.Kind.IsNumber() }, "a number"}
 	asValue  = use{func(f *lake.Field) bool { return !f.Repeated && f.Kind.IsPrimitive() }, "a single value"}
 )

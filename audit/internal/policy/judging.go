@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
@@ -11,9 +12,13 @@ import (
 )
 
 // judging settles the settings that verdicts depend on. Their values have been checked.
-func (r *resolver) judging() {
+func (r *resolver) judging() (err error) {
 	j := &r.Judge
-	j.Source = r.source()
+	if j.Source, j.Window = r.source(), r.Plan.Grid.Window.Usual(); j.Source.Kind == watermark.Column {
+		if j.Source.Column, err = r.named(j.Source.Key, asBound); err != nil {
+			return r.chosen[settings.Watermark].Explain(err)
+		}
+	}
 	if j.Source.Estimated() {
 		*r.chosen[settings.Inclusive] = Choice{}
 	} else {
@@ -29,6 +34,7 @@ func (r *resolver) judging() {
 	j.MaxLateShare, _ = settings.ParseShare(r.orDefault(settings.MaxLateShare, "0.1%"))
 	j.StallAfter, _ = chrono.ParseDuration(r.chosen[settings.StallAfter].Value)
 	j.Backfills, _ = judge.ParseBackfills(settings.SplitList(r.chosen[settings.Backfill].Value))
+	return nil
 }
 
 // source settles the watermark. Auto keeps what it chose, since a change would
@@ -46,9 +52,14 @@ func (r *resolver) source() watermark.Source {
 			r.notice("The table now publishes a better watermark. To judge by it, use --watermark %s.", found)
 		}
 	}
-	if !source.Estimated() && !source.In(r.Table, r.History) {
-		r.notice("The table's present metadata has no value for %s. Check the key, or use --watermark derived.", source)
+	switch {
+	case source.Estimated() || source.Kind == watermark.Manual || source.In(r.Table, r.History):
+	case source.Kind == watermark.Column:
+		r.SourceNotices = []string{fmt.Sprintf("No commit in the table's present metadata is from Flink, and only those give %s a value.", source)}
+	default:
+		r.SourceNotices = []string{fmt.Sprintf("The table's present metadata has no value for %s. Check the key, or use --watermark derived.", source)}
 	}
+	r.Notices = append(r.Notices, r.SourceNotices...)
 	c.Value = source.String()
 	return source
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/judge"
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
 	"github.com/tidemark-audit/tidemark/audit/internal/scan"
+	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 )
 
@@ -56,8 +57,12 @@ func (c Choices) Of(key settings.Key) Choice {
 type Policy struct {
 	Choices Choices
 	Notices []string
-	Plan    scan.Plan
-	Judge   judge.Policy
+
+	// SourceNotices are those among them that say why the watermark may have no value.
+	SourceNotices []string
+
+	Plan  scan.Plan
+	Judge judge.Policy
 }
 
 // shaping are the settings that facts depend on: changing one needs a re-read.
@@ -143,7 +148,9 @@ func Resolve(request Request) (*Policy, error) {
 		return nil, err
 	}
 	r.grid()
-	r.judging()
+	if err := r.judging(); err != nil {
+		return nil, err
+	}
 	r.Plan.CountsOnly = r.orDefault(settings.Depth, settings.Full) == settings.Counts
 	r.noteStrayProperties()
 	for _, s := range settings.All {
@@ -200,7 +207,7 @@ func (r *resolver) grid() {
 func (r *resolver) noteStrayProperties() {
 	for _, property := range slices.Sorted(maps.Keys(r.Table.Properties)) {
 		key, ours := strings.CutPrefix(property, propertyPrefix)
-		if _, known := settings.Find(settings.Key(key)); ours && !known && key != "complete-through" {
+		if _, known := settings.Find(settings.Key(key)); ours && !known && !strings.HasPrefix(property, watermark.OwnKey) {
 			r.notice("The table property %q is not a setting, and is ignored: %s", property, settings.Suggest(key, settings.Keys()))
 		}
 	}

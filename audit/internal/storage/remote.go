@@ -76,17 +76,17 @@ func splitURL(address string) (root, key string) {
 	return scheme + "://" + authority, key
 }
 
-// permissions says what a store calls the rights to read and to list.
+// permissions says what a store calls the rights to read, to list and to write.
 func permissions(root string) map[string]string {
 	switch scheme, _, _ := strings.Cut(root, ":"); scheme {
 	case "s3":
-		return map[string]string{"read": "s3:GetObject and s3:ListBucket", "list": "s3:ListBucket"}
+		return map[string]string{"read": "s3:GetObject and s3:ListBucket", "list": "s3:ListBucket", "write": "s3:PutObject"}
 	case "oss":
-		return map[string]string{"read": "oss:GetObject", "list": "oss:ListObjects"}
+		return map[string]string{"read": "oss:GetObject", "list": "oss:ListObjects", "write": "oss:PutObject"}
 	case "gs":
-		return map[string]string{"read": "storage.objects.get", "list": "storage.objects.list"}
+		return map[string]string{"read": "storage.objects.get", "list": "storage.objects.list", "write": "storage.objects.create"}
 	default:
-		return map[string]string{"read": "act as Storage Blob Data Reader", "list": "act as Storage Blob Data Reader"}
+		return map[string]string{"read": "act as Storage Blob Data Reader", "list": "act as Storage Blob Data Reader", "write": "act as Storage Blob Data Contributor"}
 	}
 }
 

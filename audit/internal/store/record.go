@@ -18,11 +18,20 @@ func (s *Store) Record(ctx context.Context, h *History, policy *judge.Policy) (r
 	if r.Commits, err = s.headers(ctx, id, policy.SummaryKeys()); err != nil {
 		return nil, err
 	}
-	if r.Readings, err = queries.All[facts.Reading](ctx, s.db, "store/readings", id, sql.Named("key", policy.Source.Key)); err != nil {
+	if r.Readings, err = queries.All[facts.Reading](ctx, s.db, "store/readings", id, sql.Named("key", policy.Source.ReadingKey())); err != nil {
 		return nil, err
 	}
 	r.Rollbacks, err = queries.All[facts.Rollback](ctx, s.db, "store/rollbacks", id)
 	return r, err
+}
+
+// SignOffs returns a history's sign-offs, as readings of the manual watermark.
+func (s *Store) SignOffs(ctx context.Context, h *History) (readings []facts.Reading, _ error) {
+	all, err := queries.All[facts.SignOff](ctx, s.db, "store/signoffs", sql.Named("id", h.ID))
+	for _, signed := range all {
+		readings = append(readings, signed.Reading())
+	}
+	return readings, err
 }
 
 var jsonPointer = strings.NewReplacer("~", "~0", "/", "~1")

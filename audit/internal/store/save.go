@@ -23,6 +23,7 @@ type Update struct {
 	Readings     []facts.Reading
 	FirstReading int // the ordinal of Readings[0] among those of its key
 	Rollbacks    []facts.Rollback
+	SignOff      *facts.SignOff
 
 	Policy    *policy.Policy
 	Judgement *judge.Judgement // nil for a table that could not be read
@@ -72,6 +73,9 @@ func (l *loader) facts(id int32, u *Update) {
 	}
 	for _, r := range u.Rollbacks {
 		l.store("rollbacks", id, r.At.Time(), r.From, r.To)
+	}
+	if s := u.SignOff; s != nil {
+		l.store("signoffs", id, s.At.Time(), s.Head, s.Through.Time(), s.By, s.Note)
 	}
 }
 

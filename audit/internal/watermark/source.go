@@ -17,6 +17,8 @@ const (
 	Auto     Kind = "auto"
 	Summary  Kind = "summary"
 	Property Kind = "property"
+	Column   Kind = "column"
+	Manual   Kind = "manual"
 	Derived  Kind = "derived"
 	Clock    Kind = "clock"
 )
@@ -24,10 +26,41 @@ const (
 // Source is a table's watermark.
 type Source struct {
 	Kind Kind
-	Key  string // of a summary or property; a property's may end in * for the lowest of several
+	Key  string // of a summary or property, or a column's name; a property's may end in * for the lowest of several
 
 	// Inclusive says that the value itself is complete too, not only all before it.
 	Inclusive bool
+
+	Column *lake.Field // once the table is known
+}
+
+// OwnKey is the key under which Tidemark publishes.
+const OwnKey = "tidemark.complete-through"
+
+// OwnProperty is the table property that Tidemark publishes for a branch. Properties are of the whole table, so each has its own.
+func OwnProperty(branch string) string {
+	if branch == lake.Main {
+		return OwnKey
+	}
+	return OwnKey + "@" + branch
+}
+
+// StreamKey is in the summary of each commit that Flink's sink makes.
+const StreamKey = "flink.job-id"
+
+// Streamed reports whether a summary is that of a streaming writer's commit. Only such a
+// commit says anything by its column: other engines copy old values, or write none.
+func Streamed(summary map[string]string) bool {
+	_, ok := summary[StreamKey]
+	return ok && summary["operation"] != "replace"
+}
+
+// ReadingKey is what the source's readings are kept under.
+func (s Source) ReadingKey() string {
+	if s.Kind == Column {
+		return fmt.Sprint("column #", s.Column.ID)
+	}
+	return s.Key
 }
 
 // columnUnitKey holds a value of the event-time column, in that column's own unit.
@@ -35,17 +68,17 @@ const columnUnitKey = "write.watermark"
 
 // known lists the keys that writers publish, in the order in which Detect prefers them.
 var known = []Source{
-	{Summary, "tidemark.complete-through", false},
-	{Property, "tidemark.complete-through", false},
-	{Summary, "kafka.connect.valid-through-ts", true},
-	{Summary, "kafka.connect.vtts", true},
-	{Summary, "flink.watermark", true},
-	{Property, "flink.current-watermark", true},
-	{Summary, columnUnitKey, false},
-	{Property, "flink.watermark.*", false},
-	{Summary, "automq.watermark", false},
-	{Property, "watermark.table", false},
-	{Property, "completionWatermark", false},
+	{Kind: Summary, Key: OwnKey},
+	{Kind: Property, Key: OwnKey},
+	{Kind: Summary, Key: "kafka.connect.valid-through-ts", Inclusive: true},
+	{Kind: Summary, Key: "kafka.connect.vtts", Inclusive: true},
+	{Kind: Summary, Key: "flink.watermark", Inclusive: true},
+	{Kind: Property, Key: "flink.current-watermark", Inclusive: true},
+	{Kind: Summary, Key: columnUnitKey},
+	{Kind: Property, Key: "flink.watermark.*"},
+	{Kind: Summary, Key: "automq.watermark"},
+	{Kind: Property, Key: "watermark.table"},
+	{Kind: Property, Key: "completionWatermark"},
 }
 
 // ParseSource reads the value of --watermark.
@@ -53,19 +86,19 @@ func ParseSource(text string) (Source, error) {
 	kind, key, _ := strings.Cut(text, ":")
 	s := Source{Kind: Kind(strings.ToLower(strings.TrimSpace(kind))), Key: strings.TrimSpace(key)}
 	switch s.Kind {
-	case Auto, Derived, Clock:
+	case Auto, Derived, Clock, Manual:
 		if s.Key == "" {
 			return s, nil
 		}
-	case Summary, Property:
+	case Summary, Property, Column:
 		for _, k := range known {
-			s.Inclusive = s.Inclusive || (k.Key == s.Key && k.Inclusive)
+			s.Inclusive = s.Inclusive || (k.Key == s.Key && k.Inclusive && s.Kind != Column)
 		}
 		if s.Key != "" {
 			return s, nil
 		}
 	}
-	return Source{}, fmt.Errorf("%q is not a watermark source: use auto, summary:KEY, property:KEY, derived or clock", text)
+	return Source{}, fmt.Errorf("%q is not a watermark source: use auto, summary:KEY, property:KEY, column:NAME, derived, clock or manual", text)
 }
 
 // String writes s the way ParseSource reads it.
@@ -94,7 +127,11 @@ func (s Source) In(m *lake.Metadata, history lake.History) bool {
 		return s.propertyValue(m) != ""
 	}
 	for _, c := range history.Commits {
-		if _, ok := c.Summary[s.Key]; ok && !c.Abandoned && c.Operation() != "replace" {
+		_, ok := c.Summary[s.Key]
+		if s.Kind == Column {
+			ok = Streamed(c.Summary)
+		}
+		if ok && !c.Abandoned && c.Operation() != "replace" {
 			return true
 		}
 	}
@@ -104,6 +141,9 @@ func (s Source) In(m *lake.Metadata, history lake.History) bool {
 // Detect returns the first known key that a table has, or else Derived.
 func Detect(m *lake.Metadata, history lake.History) Source {
 	for _, s := range known {
+		if s.Kind == Property && s.Key == OwnKey {
+			s.Key = OwnProperty(history.Branch)
+		}
 		if s.In(m, history) {
 			return s
 		}

@@ -63,8 +63,14 @@ func TestEveryBackendGivesTheNumbersOfLocalFiles(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"S3 by the environment": s.s3, "GCS": s.gcs, "Azure": s.azure,
 		"REST": s.rest, "REST with a token": s.bearer, "REST with SigV4": s.sigV4,
-		"SQLite": s.sqlite, "PostgreSQL": s.postgres, "MySQL": s.mysql, "Glue": s.glue, "Hive": s.hive,
 		"through faults": s.faults, "reading little": s.readingLittle, "init": s.init, "wrong credentials": s.wrongCredentials,
+	} {
+		t.Run(name, test)
+	}
+	// These also publish, after which the table's folder and the REST catalog have another commit.
+	for name, test := range map[string]func(*testing.T){
+		"SQLite": s.sqlite, "PostgreSQL": s.postgres, "MySQL": s.mysql, "Glue": s.glue, "Hive": s.hive,
+		"publishing by REST": func(t *testing.T) { s.checkPublishing(t, "uri: 'http://"+restAddress+"'") },
 	} {
 		t.Run(name, test)
 	}
@@ -116,34 +122,39 @@ func (s suite) sigV4(t *testing.T) {
 		"rest.signing-region: eu-west-1, client.access-key-id: signer, client.secret-access-key: signer-s3cr3t")
 }
 
+func (s suite) checkBoth(t *testing.T, properties string) {
+	s.checkCatalog(t, properties)
+	s.checkPublishing(t, properties)
+}
+
 func (s suite) sqlite(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "catalog.db")
 	registerInSQL(t, "sqlite", file, sqlcatalog.SQLite, s.table)
-	s.checkCatalog(t, "uri: 'sqlite:///"+file+"'")
+	s.checkBoth(t, "uri: 'sqlite:///"+file+"'")
 }
 
 func (s suite) postgres(t *testing.T) {
 	address := startPostgres(t)
 	registerInSQL(t, "pgx", "postgres://postgres@"+address+"/postgres", sqlcatalog.Postgres, s.table)
-	s.checkCatalog(t, "uri: 'postgresql+psycopg2://postgres@"+address+"/postgres'")
+	s.checkBoth(t, "uri: 'postgresql+psycopg2://postgres@"+address+"/postgres'")
 }
 
 func (s suite) mysql(t *testing.T) {
 	address := startMariaDB(t)
 	registerInSQL(t, "mysql", "root@tcp("+address+")/iceberg", sqlcatalog.MySQL, s.table)
-	s.checkCatalog(t, "uri: 'mysql+pymysql://root@"+address+"/iceberg'")
+	s.checkBoth(t, "uri: 'mysql+pymysql://root@"+address+"/iceberg'")
 }
 
 func (s suite) glue(t *testing.T) {
 	address := startMoto(t)
 	registerInGlue(t, address, s.table)
-	s.checkCatalog(t, "type: glue, glue: {endpoint: 'http://"+address+"', region: us-east-1, access-key-id: any, secret-access-key: any}")
+	s.checkBoth(t, "type: glue, glue: {endpoint: 'http://"+address+"', region: us-east-1, access-key-id: any, secret-access-key: any}")
 }
 
 func (s suite) hive(t *testing.T) {
 	address := startHiveMetastore(t)
 	registerInHive(t, address, s.table)
-	s.checkCatalog(t, "uri: 'thrift://"+address+"'")
+	s.checkBoth(t, "uri: 'thrift://"+address+"'")
 }
 
 func (s suite) faults(t *testing.T) {

@@ -120,6 +120,8 @@ func TestPages(t *testing.T) {
 		require.Contains(t, b.download(`#result [href*="result.csv"]`, "result.csv"), oddName+",1,3\r\n")
 		b.follow(chromedp.Reload())
 		require.Contains(t, b.text("#result"), "2 rows")
+		b.do(chromedp.KeyEvent("a", chromedp.KeyModifiers(kb.ModifierCtrl)), chromedp.KeyEvent("SELECT 6 * 7"), run)
+		b.until(`document.querySelector("#result td")?.innerText === "42"`)
 	})
 
 	t.Run("a name in a tooltip stays text", func(t *testing.T) {

@@ -168,7 +168,9 @@ func startHiveMetastore(t *testing.T) string {
 		"metastore.thrift.port": port, "metastore.warehouse.dir": "file://" + folder, "metastore.schema.verification": "false",
 		"javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true", "datanucleus.schema.autoCreateAll": "true",
 		"metastore.try.direct.sql": "false", "metastore.task.threads.always": "org.apache.hadoop.hive.metastore.events.EventCleanerTask",
-		"metastore.expression.proxy": "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy",
+		"metastore.client.capability.check": "false",
+		"hive.in.test":                      "true", // makes the tables of its locks
+		"metastore.expression.proxy":        "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy",
 	} {
 		site += "<property><name>" + key + "</name><value>" + value + "</value></property>"
 	}

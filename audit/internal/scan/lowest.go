@@ -1,0 +1,35 @@
+package scan
+
+import (
+	"context"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/lake"
+)
+
+// Lowest returns the lowest time in a column of the data files that a snapshot added, from their manifests.
+// It is None if there is no such file, or if any of them may hold a null or has no bound.
+func Lowest(ctx context.Context, t *lake.Table, s *lake.Snapshot, column *lake.Field, zone *time.Location) (chrono.Instant, error) {
+	listing, err := t.List(ctx, s)
+	if err != nil {
+		return chrono.None, err
+	}
+	change, err := t.Manifests(column.ID).Change(ctx, listing)
+	clock, lowest := newTimeReader(column, zone), chrono.Latest
+	for _, f := range change.Added {
+		if f.Content != lake.Data || f.Rows == 0 {
+			continue
+		}
+		stats := f.Stats(column.ID)
+		bound, _ := clock.bound(stats.Lower)
+		if !bound.Known() || (column.Nullable && stats.Nulls != 0) {
+			return chrono.None, nil
+		}
+		lowest = min(lowest, clock.local(bound))
+	}
+	if lowest == chrono.Latest {
+		return chrono.None, err
+	}
+	return lowest, err
+}

@@ -1,0 +1,173 @@
+package service
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/config"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/queries"
+)
+
+// Answer says whether all of a table's event time before Through is final. What is not known is nil.
+type Answer struct {
+	Table        string     `json:"table_name"`
+	Final        bool       `json:"final"`
+	Reason       string     `json:"reason"`
+	Through      *time.Time `json:"through"` // what was asked for, rounded up to a partition's end
+	FinalThrough *time.Time `json:"final_through"`
+	Watermark    *time.Time `json:"watermark"`
+	Source       string     `json:"watermark_source"`
+	SnapshotID   *string    `json:"snapshot_id"` // to read; only once it is final
+
+	// These two come from the record.
+	UsualWaitSeconds *float64   `json:"usual_wait_seconds"`
+	AuditedAt        *time.Time `json:"audited_at"`
+}
+
+// CannotTellError is a question to the gate that no waiting will answer.
+type CannotTellError struct{ error }
+
+func known(t chrono.Instant) *time.Time {
+	if !t.Known() {
+		return nil
+	}
+	return new(t.Time())
+}
+
+// answer is the gate: the command and the route both come here.
+func answer(s audit.Standing, through chrono.Through) (Answer, error) {
+	if s.Guessed {
+		return Answer{}, CannotTellError{fmt.Errorf("table %s publishes no watermark that Tidemark knows, so it cannot tell what is final: "+
+			"name its source with the setting watermark, or accept an estimate by setting that to derived or clock", s.Name)}
+	}
+	end, zone := through.End(s.Grid), s.Grid.Zone
+	a := Answer{Table: s.Name, Final: s.FinalThrough >= end, Through: known(end), FinalThrough: known(s.FinalThrough), Watermark: known(s.Watermark), Source: s.Source}
+	switch {
+	case a.Final:
+		a.Reason, a.SnapshotID = fmt.Sprintf("It is final through %s, by the watermark %s.", s.FinalThrough.In(zone), s.Source), new(strconv.FormatInt(s.SnapshotID, 10))
+	case s.SnapshotID < 0:
+		a.Reason = "It has no commit yet."
+	case !s.FinalThrough.Known():
+		a.Reason = fmt.Sprintf("No partition is final, as the watermark %s has no value that holds for the branch as it is now.", s.Source)
+	default:
+		a.Reason = fmt.Sprintf("It is final through %s, and not yet through %s: the watermark %s is at %s.", s.FinalThrough.In(zone), end.In(zone), s.Source, s.Watermark.In(zone))
+	}
+	for _, notice := range s.Notices {
+		a.Reason += " " + notice
+	}
+	return a, nil
+}
+
+// Final answers from the last audit, which must be fresh and have succeeded: the table may have been rolled back since.
+func (s *Service) Final(ctx context.Context, name string, through chrono.Through) (Answer, error) {
+	db := s.Auditor.DB()
+	t, err := queries.TableNamed(ctx, db, name)
+	if errors.Is(err, sql.ErrNoRows) {
+		return s.notOnRecord(ctx, name)
+	} else if err != nil {
+		return Answer{}, err
+	}
+	chosen, errSettings := queries.SettingsOf(ctx, db, name)
+	f, err := queries.FinalityOf(ctx, db, t.ID)
+	if err := errors.Join(err, errSettings); err != nil {
+		return Answer{}, err
+	}
+	if t.Commits == nil {
+		return Answer{Table: name, Reason: t.StateReason}, nil
+	}
+	a, err := answer(audit.Standing{
+		Name: name, Source: t.WatermarkSource, Guessed: t.WatermarkEstimated && chosen.Of("watermark").Origin == "detected", Grid: chosen.Grid(),
+		SnapshotID: f.SnapshotID, Watermark: f.Watermark, FinalThrough: f.FinalThrough,
+	}, through)
+	if a.UsualWaitSeconds, a.AuditedAt = f.UsualWaitSeconds, known(t.AuditedAt); t.Failing || t.Retired || f.Stale {
+		a.Final, a.SnapshotID, a.Reason = false, nil, "What it holds now is not known. "+t.StateReason
+	} else if f.SnapshotID < 0 {
+		a.Final, a.SnapshotID = false, nil
+	}
+	return a, err
+}
+
+func (s *Service) notOnRecord(ctx context.Context, name string) (Answer, error) {
+	if s.Watched != nil && slices.ContainsFunc(s.Watched(), func(t audit.Target) bool { return config.Names(name, t) && !strings.ContainsAny(name, "*?") }) {
+		return Answer{Table: name, Reason: "The first audit has not finished."}, nil
+	}
+	tables, err := queries.Tables(ctx, s.Auditor.DB())
+	if err != nil {
+		return Answer{}, err
+	}
+	return Answer{}, unknownTable(name, namesOf(tables))
+}
+
+// GateRequest asks whether tables are final.
+type GateRequest struct {
+	Targets  []string
+	Settings settings.Values
+	Through  chrono.Through
+}
+
+// Check answers for each table from its present metadata. Without a database it may return audit.ErrNeedsRecord.
+func (s *Service) Check(ctx context.Context, r GateRequest) (answers []Answer, _ error) {
+	targets, err := s.some(ctx, r.Targets, r.Settings)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range targets {
+		standing, err := s.stand(ctx, t)
+		if _, noFile := os.Stat(s.Config().DB); standing.Guessed && !s.Auditor.KeepsRecord() && noFile == nil {
+			err = audit.ErrNeedsRecord // its last audit may have been given a source
+		}
+		if err != nil {
+			return nil, err
+		}
+		a, err := answer(standing, r.Through)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, a)
+	}
+	return answers, nil
+}
+
+// stand first audits a table whose watermark is derived from its rows, unless a server does that anyway.
+func (s *Service) stand(ctx context.Context, t audit.Target) (audit.Standing, error) {
+	standing, err := s.Auditor.Stand(ctx, t)
+	if err != nil || standing.Unread == 0 || s.watches(t) {
+		return standing, err
+	}
+	if _, err := s.Auditor.Audit(ctx, t, audit.Options{Interval: s.Config().Interval}); err != nil {
+		return standing, err
+	}
+	return s.Auditor.Stand(ctx, t)
+}
+
+func (s *Service) watches(t audit.Target) bool {
+	return s.Watched != nil && slices.ContainsFunc(s.Watched(), func(w audit.Target) bool { return w.Key() == t.Key() })
+}
+
+// some finds the tables that a command names. Those on record keep the flags of their last audit, under the given ones.
+func (s *Service) some(ctx context.Context, arguments []string, flags settings.Values) ([]audit.Target, error) {
+	targets, err := s.targets(ctx, AuditRequest{Targets: arguments, Settings: flags})
+	if err == nil && len(targets) == 0 {
+		err = UsageError{errors.New("no table is named")}
+	}
+	if err != nil || !s.Auditor.KeepsRecord() {
+		return targets, err
+	}
+	remembered, err := s.Auditor.Remembered(ctx, &s.Config().Lake, nil)
+	for i, t := range targets {
+		if k := slices.IndexFunc(remembered, func(r audit.Target) bool { return r.Key() == t.Key() }); k >= 0 && !s.watches(t) {
+			targets[i].Given.Flags = remembered[k].Given.Flags.With(t.Given.Flags)
+		}
+	}
+	return targets, err
+}

@@ -1,0 +1,110 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/queries"
+	"github.com/tidemark-audit/tidemark/queries/export"
+)
+
+// PublishRequest asks for the watermarks of tables to be published.
+type PublishRequest struct {
+	Targets  []string
+	Settings settings.Values
+	DryRun   bool
+}
+
+// Publish publishes for each table, and goes on past one that fails. Without a database it
+// returns audit.ErrNeedsRecord if any table needs one, before it has published anything.
+func (s *Service) Publish(ctx context.Context, r PublishRequest) (outcomes []Outcome, _ error) {
+	targets, err := s.some(ctx, r.Targets, r.Settings)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range targets {
+		if _, given := r.Settings[settings.Watermark]; !given && !s.watches(t) {
+			delete(t.Given.Flags, settings.Watermark) // one that an audit was only tried with must not be published
+		}
+		if _, err := s.stand(ctx, t); errors.Is(err, audit.ErrNeedsRecord) {
+			return nil, err
+		}
+	}
+	for _, t := range targets {
+		p, err := s.Auditor.Publish(ctx, t, r.DryRun)
+		o := Outcome{Table: t.Name}
+		if ctx.Err() != nil {
+			return outcomes, ctx.Err()
+		} else if err != nil {
+			o.Error = err.Error()
+		} else {
+			o.Summary, o.Warnings = export.Printable(p.Name)+": "+describe(p, r.DryRun)+"\n", warnings(p)
+		}
+		outcomes = append(outcomes, o)
+	}
+	return outcomes, nil
+}
+
+func describe(p audit.Publication, dryRun bool) string {
+	through := p.FinalThrough.In(p.Grid.Zone)
+	switch {
+	case p.Due && dryRun:
+		return fmt.Sprintf("would publish that it is complete through %s, by the watermark %s", through, export.Printable(p.Source))
+	case p.Due:
+		return fmt.Sprintf("published that it is complete through %s, in snapshot %d", through, p.SnapshotID)
+	case p.Before.Known():
+		return "nothing to publish: it says " + p.Before.In(p.Grid.Zone) + " already"
+	default:
+		return "nothing to publish: no partition is final yet"
+	}
+}
+
+func warnings(p audit.Publication) []string {
+	if !p.Ahead {
+		return p.Notices
+	}
+	holds := "no partition is final"
+	if p.FinalThrough.Known() {
+		holds = "it is final only through " + p.FinalThrough.In(p.Grid.Zone)
+	}
+	return append(p.Notices, fmt.Sprintf("The table property is ahead of the data, as after a rollback: it says %s, and %s. "+
+		"It is not lowered, so jobs that read it directly are misled until the data has caught up.", p.Before.In(p.Grid.Zone), holds))
+}
+
+// published is how a server last fared with a table.
+type published struct {
+	through chrono.Instant // settled: there is nothing to do until the table is final further, or less far
+	trouble string
+}
+
+// PublishIfDue is what a server does after it has audited a table that opts in.
+func (s *Service) PublishIfDue(ctx context.Context, t audit.Target, name string, log *slog.Logger) {
+	table, err := queries.TableNamed(ctx, s.Auditor.DB(), name)
+	last := published{through: chrono.Latest}
+	if stored, ok := s.published.Load(t.Key()); ok {
+		last = stored.(published)
+	}
+	if err != nil || last.through == table.FinalThrough {
+		return
+	}
+	p, err := s.Auditor.Publish(ctx, t, false)
+	next := published{through: table.FinalThrough}
+	switch {
+	case ctx.Err() != nil:
+		return
+	case err != nil:
+		if next = (published{chrono.Latest, err.Error()}); next.trouble != last.trouble {
+			log.Error("cannot publish; trying again", "table", name, "error", err)
+		}
+	case p.Due:
+		log.Info("published", "table", name, "through", p.FinalThrough.String(), "snapshot", p.SnapshotID)
+	case p.Ahead:
+		log.Warn(warnings(p)[len(p.Notices)], "table", name)
+	}
+	s.published.Store(t.Key(), next)
+}

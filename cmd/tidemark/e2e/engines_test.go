@@ -1,0 +1,193 @@
+//go:build e2e && engines
+
+package e2e
+
+import (
+	"bufio"
+	"database/sql"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	_ "github.com/trinodb/trino-go-client/trino"
+)
+
+// engine is a Java program of testdata/, which answers each line with some, and then "done".
+type engine struct {
+	t    *testing.T
+	in   io.Writer
+	out  *bufio.Scanner
+	kill func()
+}
+
+func java(jars string, args ...string) *exec.Cmd {
+	options := []string{"-Xmx2g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Duser.timezone=UTC", "-Djava.net.preferIPv4Stack=true", "-cp", installed(jars + "/*")}
+	for _, name := range strings.Fields("java.lang java.lang.invoke java.util java.nio java.net sun.nio.ch sun.util.calendar") {
+		options = append(options, "--add-opens=java.base/"+name+"=ALL-UNNAMED")
+	}
+	return command("java", append(options, args...)...)
+}
+
+func startEngine(t *testing.T, cmd *exec.Cmd) *engine {
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	in, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	cmd.Dir, cmd.Stderr = t.TempDir(), log
+	require.NoError(t, cmd.Start())
+	e := &engine{t, in, bufio.NewScanner(out), sync.OnceFunc(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+	})}
+	t.Cleanup(func() {
+		e.kill()
+		_ = log.Close()
+		if said, _ := os.ReadFile(log.Name()); t.Failed() {
+			said = regexp.MustCompile(`(?m)^(\s+at |.* (INFO|WARN) ).*\n`).ReplaceAll(said, nil)
+			t.Logf("%s said:\n%s", cmd.Args[len(cmd.Args)-2:], said[max(0, len(said)-3000):])
+		}
+	})
+	return e
+}
+
+func (e *engine) answer() string {
+	e.t.Helper()
+	var lines []string
+	for e.out.Scan() {
+		if e.out.Text() == "done" {
+			return strings.Join(lines, "\n")
+		}
+		lines = append(lines, e.out.Text())
+	}
+	require.FailNow(e.t, "the engine ended", "%s", lines)
+	return ""
+}
+
+func (e *engine) ask(line string) string {
+	e.t.Helper()
+	_, err := fmt.Fprintln(e.in, strings.ReplaceAll(line, "\n", " "))
+	require.NoError(e.t, err)
+	return e.answer()
+}
+
+func source(t *testing.T, name string) string {
+	path, err := filepath.Abs("testdata/" + name)
+	require.NoError(t, err)
+	return path
+}
+
+func writeFile(t *testing.T, path, text string) string {
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// startKafka returns the broker's address and a producer.
+func startKafka(t *testing.T) (string, *engine) {
+	address, _ := freeAddress(t)
+	controller, _ := freeAddress(t)
+	settings := writeFile(t, t.TempDir()+"/server.properties", fmt.Sprintf(`process.roles=broker,controller
+node.id=1
+listeners=PLAINTEXT://%s,CONTROLLER://%s
+controller.listener.names=CONTROLLER
+controller.quorum.voters=1@%[2]s
+offsets.topic.replication.factor=1
+log.dirs=%s`, address, controller, t.TempDir()))
+	finish(t, java("kafka", "kafka.tools.StorageTool", "format", "-t", "dGlkZW1hcmstZTJlLWtleQ", "-c", settings))
+	start(t, java("kafka", "kafka.Kafka", settings), address)
+	producer := startEngine(t, java("kafka", source(t, "Produce.java"), address))
+	producer.answer()
+	return address, producer
+}
+
+func startFlink(t *testing.T, script string) *engine {
+	flink := startEngine(t, java("flink", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", source(t, "FlinkSQL.java"), writeFile(t, t.TempDir()+"/job.sql", script)))
+	flink.answer()
+	return flink
+}
+
+func startSpark(t *testing.T, postgres, warehouse string) *engine {
+	var options []string
+	for key, value := range map[string]string{
+		"master": "local[2]", "app.name": "e2e", "ui.enabled": "false", "driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1", "sql.shuffle.partitions": "2",
+		"sql.extensions":   "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+		"sql.catalog.lake": "org.apache.iceberg.spark.SparkCatalog", "sql.catalog.lake.type": "jdbc", "sql.catalog.lake.cache-enabled": "false",
+		"sql.catalog.lake.uri": "jdbc:postgresql://" + postgres + "/postgres?user=postgres", "sql.catalog.lake.warehouse": warehouse,
+	} {
+		options = append(options, "-Dspark."+key+"="+value)
+	}
+	cmd := java("spark", append(options, source(t, "SparkSQL.java"))...)
+	cmd.Env = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1")
+	return startEngine(t, cmd)
+}
+
+// startTrino returns a function that runs statements in one session, and gives the rows of the last.
+func startTrino(t *testing.T, postgres, warehouse string) func(string) string {
+	address, port := freeAddress(t)
+	folder, home := t.TempDir(), installed("trino/opt/trino-server")
+	require.NoError(t, os.Mkdir(folder+"/plugin", 0o700))
+	require.NoError(t, os.Symlink(home+"/plugin/iceberg", folder+"/plugin/iceberg"))
+	writeFile(t, folder+"/catalog/lake.properties", fmt.Sprintf(`connector.name=iceberg
+iceberg.catalog.type=jdbc
+iceberg.jdbc-catalog.catalog-name=lake
+iceberg.jdbc-catalog.driver-class=org.postgresql.Driver
+iceberg.jdbc-catalog.connection-url=jdbc:postgresql://%s/postgres
+iceberg.jdbc-catalog.connection-user=postgres
+iceberg.jdbc-catalog.connection-password=unused
+iceberg.jdbc-catalog.default-warehouse-dir=%s`, postgres, warehouse))
+	config := writeFile(t, folder+"/config.properties", fmt.Sprintf(`node.environment=test
+node.id=n1
+node.bind-ip=127.0.0.1
+node.internal-address=127.0.0.1
+coordinator=true
+http-server.http.port=%s
+http-server.log.enabled=false
+discovery.uri=http://%s
+query.max-memory-per-node=512MB
+plugin.dir=%s/plugin`, port, address, folder))
+	cmd := command(installed("trino/bin/java"), "-cp", home+"/lib/*", "-Xmx2g", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true",
+		"-Dconfig="+config, "-Dcatalog.config-dir="+folder+"/catalog", "io.trino.server.TrinoServer")
+	cmd.Dir = folder
+	start(t, cmd, address)
+	db, err := sql.Open("trino", "http://e2e@"+address)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	db.SetMaxOpenConns(1)
+	run := func(statement string) (string, error) {
+		rows, err := db.QueryContext(t.Context(), statement)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = rows.Close() }()
+		var lines []string
+		for rows.Next() {
+			columns, _ := rows.Columns()
+			values, into := make([]string, len(columns)), make([]any, len(columns))
+			for i := range values {
+				into[i] = &values[i]
+			}
+			require.NoError(t, rows.Scan(into...))
+			lines = append(lines, strings.Join(values, ","))
+		}
+		return strings.Join(lines, "\n"), rows.Err()
+	}
+	eventually(t, func() error {
+		_, err := run("SELECT count(*) FROM lake.sales.orders")
+		return err
+	})
+	return func(statement string) string {
+		answer, err := run(statement)
+		require.NoError(t, err, statement)
+		return answer
+	}
+}

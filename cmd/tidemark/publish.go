@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark-audit/tidemark/audit/service"
+)
+
+func newPublish() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "publish TARGET...",
+		Short: "Write into tables how far they are final, for any engine to read",
+		Long: `Write the end of a table's newest final partition into it as tidemark.complete-through:
+in the summary of an empty snapshot and as a table property, in one commit.
+
+It needs a watermark source that you chose. It commits only when another partition
+has become final, and never lowers the value. No other command writes to a table.`,
+		Example: `  tidemark publish prod.sales.orders --watermark column:flink_watermark --dry-run`,
+		Args:    cobra.MinimumNArgs(1),
+	}
+	place := placeFlags(cmd)
+	var request service.PublishRequest
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only say what would be published")
+	request.Settings = tableFlags(cmd)
+	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
+		request.Targets = fromHereAll(args, true)
+		return place.lightly(cmd.Context(), func(b backend) error {
+			outcomes, err := b.Publish(cmd.Context(), request)
+			var all tally
+			for _, o := range outcomes {
+				all.print(cmd, o)
+			}
+			return all.verdict(err)
+		})
+	})
+	return cmd
+}
