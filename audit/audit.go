@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/store"
+	"github.com/tidemark-audit/tidemark/queries"
 )
 
 // The caps on late records. Counts stay exact beyond them.
@@ -35,14 +36,20 @@ type Auditor struct {
 
 	store  *store.Store // nil for one that keeps no record
 	busy   sync.Map     // a *sync.Mutex for each history
-	memory sync.Map     // what one without a store has remembered of each target
+	memory *sync.Map    // what Stand has read of each target that is not on record
 }
 
 // WithoutRecord returns an Auditor that has no database. It can only Stand and Publish.
-func WithoutRecord() *Auditor { return &Auditor{Now: time.Now} }
+func WithoutRecord() *Auditor { return &Auditor{Now: time.Now, memory: &sync.Map{}} }
 
 // KeepsRecord reports whether it has a database.
 func (a *Auditor) KeepsRecord() bool { return a.store != nil }
+
+// CanAudit reports whether it has a database that it may write to.
+func (a *Auditor) CanAudit() bool { return a.store != nil && a.store.Writable() }
+
+// Succeed has it remember what another has read, for a command that opens its database anew for each check.
+func (a *Auditor) Succeed(other *Auditor) { a.memory = other.memory }
 
 // Open opens the database at path for auditing, and creates it if need be.
 func Open(ctx context.Context, path string) (*Auditor, error) {
@@ -58,7 +65,7 @@ func newAuditor(s *store.Store, err error) (*Auditor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Auditor{Now: time.Now, store: s}, nil
+	return &Auditor{Now: time.Now, store: s, memory: &sync.Map{}}, nil
 }
 
 // DB is for reading the views.
@@ -72,9 +79,9 @@ func (a *Auditor) Tidy(ctx context.Context) error {
 	return errors.Join(a.store.PruneRuns(ctx, a.now()), a.store.Gather(ctx))
 }
 
-// MarkReported records that the reports of the weeks up to a time have been written.
-func (a *Auditor) MarkReported(ctx context.Context, until chrono.Instant) error {
-	return a.store.MarkReported(ctx, until)
+// Write runs a transaction between those of audits, for what a server keeps besides them.
+func (a *Auditor) Write(ctx context.Context, fn func(context.Context, queries.DB) error) error {
+	return a.store.Write(ctx, fn)
 }
 
 // ForgetUnread takes off the record the tables that could never be read and are not among the targets.

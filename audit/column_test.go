@@ -69,3 +69,16 @@ func TestAColumnThatWasNotReadBeforeItsCommitExpiredLeavesDoubt(t *testing.T) {
 	s.audit("watermark=column:changed_at")
 	s.expect(marks, "NULL NULL 0 true", "11:05 11:05 0 false", "11:10 11:10 1 true")
 }
+
+func TestAnotherJobIsToldOfUnlessItIsABackfill(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	s.flink("11:05", "10:50", "11:00")
+	other := s.events("09:00")
+	other[0].ChangedAt = at("11:09")
+	s.commit("11:10", "", sim.Commit{Add: other, Summary: map[string]string{"flink.job-id": "b2", "job": "reload"}})
+	s.flink("11:15", "11:01", "11:02")
+	s.audit("watermark=column:changed_at")
+	s.expect("SELECT watermark, notices[1][:18] FROM tables", "11:09 Several Flink jobs")
+	s.audit("watermark=column:changed_at", "backfill=job=reload")
+	s.expect("SELECT watermark, notices FROM tables", "11:02 []")
+}

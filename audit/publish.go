@@ -79,14 +79,12 @@ func (r *run) planPublication(ctx context.Context) (p Publication, _ *publish.Co
 	if err != nil {
 		return p, nil, err
 	}
-	if source := r.policy.Judge.Source; source.Key == watermark.OwnKey || source.Key == watermark.OwnProperty(r.branch) ||
-		r.policy.Choices.Of(settings.Watermark).Origin == policy.Detected {
+	if r.policy.Judge.Source.IsOwn() || r.policy.Choices.Of(settings.Watermark).Origin == policy.Detected {
 		return p, nil, InputError{fmt.Errorf("publishing needs a source that you chose, other than %s: give one with --watermark, such as column:NAME", watermark.OwnKey)}
 	}
-	value := p.FinalThrough.Time().Format(time.RFC3339)
 	commit := &publish.Commit{
 		Table: r.table, Branch: r.branch, At: r.now(), Files: &r.reader, Catalog: r.target.catalog, Identifier: r.target.identifier, Pointer: r.inCatalog,
-		Summary: map[string]string{watermark.OwnKey: value}, Properties: map[string]string{watermark.OwnProperty(r.branch): value},
+		Through: p.FinalThrough,
 	}
 	if err := commit.Check(); err != nil {
 		return p, nil, InputError{fmt.Errorf("cannot publish: %w", err)}
@@ -101,21 +99,19 @@ func (r *run) compare(p *Publication) error {
 	if err != nil {
 		return fmt.Errorf("the table property %s %w, so publishing might lower it: correct or remove it", key, err)
 	}
-	onBranch, abandoned := chrono.None, chrono.None
+	onBranch := chrono.None
 	for _, c := range r.commits.Commits {
-		if value, _ := parser.Parse(c.Summary[watermark.OwnKey], chrono.Latest); c.Abandoned {
-			abandoned = max(abandoned, value)
-		} else if c.Operation() != "replace" {
+		if value, _ := parser.Parse(c.Summary[watermark.OwnKey], chrono.Latest); !c.Abandoned && c.Operation() != "replace" {
 			onBranch = max(onBranch, value)
 		}
 	}
-	// Snapshots expire oldest first, so the property's own has left the branch if an older one is still on it.
-	rolledBack := property > onBranch && (onBranch.Known() || abandoned >= property)
 	p.Before = max(property, onBranch)
-	p.Due = p.FinalThrough > p.Before || (p.FinalThrough == property && rolledBack)
+	p.Due = p.FinalThrough > p.Before || (p.FinalThrough == property && property.Known() && watermark.Disowned(r.table.Metadata, r.commits))
 	p.Ahead = property > max(onBranch, p.FinalThrough)
 	if p.Due && p.FinalThrough > r.started.Add(24*time.Hour) {
 		return fmt.Errorf("%s lies more than a day ahead, so readers would ignore it", p.FinalThrough)
+	} else if p.Due && p.FinalThrough > r.started {
+		p.Notices = append(p.Notices, fmt.Sprintf("%s has not come yet, and a publication is never taken back.", p.FinalThrough))
 	}
 	return nil
 }

@@ -2,9 +2,11 @@ package audit_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -130,7 +132,7 @@ func TestWhatCannotBePublishedIsRefusedWithItsCause(t *testing.T) {
 		after, _ := filepath.Glob(s.table.Folder + "/metadata/*")
 		require.Equal(t, before, after)
 	}
-	for _, source := range []string{"", "auto", "summary:" + ownKey, "property:" + ownKey} {
+	for _, source := range []string{"", "auto", "summary:" + ownKey, "property:" + ownKey, "property:tidemark.*"} {
 		refused(s.target("watermark="+source), "needs a source that you chose")
 	}
 	refused(s.target("watermark=derived"), audit.ErrNeedsRecord.Error())
@@ -181,6 +183,52 @@ func TestAfterARollbackThePropertyIsAheadAndTheGateDoesNotTrustIt(t *testing.T) 
 			require.Equal(t, "13:00", s.gate(waiting))
 		})
 	}
+}
+
+// forget takes snapshots out of the newest metadata file with its logs, as expiry and time do.
+func (s *story) forget(gone ...*sim.Snapshot) {
+	text, err := os.ReadFile(s.table.MetadataFile())
+	require.NoError(s.t, err)
+	var fields map[string]json.RawMessage
+	var snapshots []json.RawMessage
+	require.NoError(s.t, errors.Join(json.Unmarshal(text, &fields), json.Unmarshal(fields["snapshots"], &snapshots)))
+	delete(fields, "metadata-log")
+	delete(fields, "snapshot-log")
+	fields["snapshots"], _ = json.Marshal(slices.DeleteFunc(snapshots, func(raw json.RawMessage) bool {
+		return slices.ContainsFunc(gone, func(g *sim.Snapshot) bool { return strings.Contains(string(raw), `{"snapshot-id":`+id(g)) })
+	}))
+	text, _ = json.Marshal(fields)
+	require.NoError(s.t, os.WriteFile(s.table.MetadataFile(), text, 0o600))
+}
+
+func TestTheGateSeesARollbackThatExpiryHasHalfHidden(t *testing.T) {
+	for version := 1; version <= 2; version++ {
+		for name, abandonedOnes := range map[string]bool{"the abandoned snapshots expire": true, "the oldest expires": false} {
+			t.Run(fmt.Sprint(name, " in v", version), func(t *testing.T) {
+				s := newStory(t, sim.Options{Version: version, Partition: "hour"})
+				good := s.append("11:10", "11:05", "10:10")
+				bad := s.append("13:10", "13:05", "12:10")
+				s.publish(byWriter)
+				publication := s.table.Head()
+				s.table.Move(at("13:20"), good)
+				if s.append("13:30", "", "11:10"); abandonedOnes {
+					s.forget(bad, publication)
+				} else {
+					s.forget(good)
+				}
+				require.Equal(t, "none", s.gate(s.bare()))
+			})
+		}
+	}
+}
+
+func TestAPropertyThatWasCopiedToAnotherTableIsNotTrusted(t *testing.T) {
+	s := newStory(t, sim.Options{Partition: "hour"})
+	s.append("11:10", "11:05", "10:10")
+	s.publish(byWriter)
+	s.table = sim.Create(t.TempDir(), at("12:00"), sim.Options{Partition: "hour", Properties: s.table.Properties})
+	s.append("12:10", "", "01:00")
+	require.Equal(t, "none", s.gate(s.bare()))
 }
 
 func TestABranchHasAPropertyOfItsOwn(t *testing.T) {

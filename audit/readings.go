@@ -22,14 +22,28 @@ func (c *catchUp) readValues(ctx context.Context, commits int) (err error) {
 	switch c.policy.Judge.Source.Kind {
 	case watermark.Property:
 		readings, err = c.readProperty(ctx)
+		if c.policy.Judge.Source.IsOwn() && watermark.Disowned(c.table.Metadata, c.commits) {
+			defer c.keepOnlyProven()
+		}
 	case watermark.Column:
 		readings, err = c.readColumn(ctx, commits)
 	case watermark.Manual:
-		c.record.Readings, err = c.store.SignOffs(ctx, c.history)
+		c.record.Readings, err = c.store.SignOffs(ctx, c.history, c.ahead())
 	}
 	c.update.Readings, c.update.FirstReading = readings, len(c.record.Readings)
 	c.record.Readings = append(c.record.Readings, readings...)
 	return err
+}
+
+// keepOnlyProven blanks the values of Tidemark's own property but those that a commit on record has in its summary too.
+func (c *catchUp) keepOnlyProven() {
+	known := c.ahead().Commits
+	c.record.Readings = slices.Clone(c.record.Readings)
+	for i, r := range c.record.Readings {
+		if known[r.Head] == nil || known[r.Head].Summary[watermark.OwnKey] != r.Value {
+			c.record.Readings[i].Value = ""
+		}
+	}
 }
 
 func (c *catchUp) readProperty(ctx context.Context) ([]facts.Reading, error) {

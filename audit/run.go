@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/policy"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 	"github.com/tidemark-audit/tidemark/audit/internal/store"
+	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 )
 
@@ -27,6 +29,8 @@ type run struct {
 	asOf    chrono.Instant // until when it knows the table: its start, unless it was given an old metadata file
 	reader  storage.Reader
 	result  Result
+
+	onlyAsking bool // how far the table is final, which changes nothing on record
 
 	pointer   lake.Pointer
 	inCatalog catalog.Pointer // what its catalog said, if it has one
@@ -100,6 +104,11 @@ func (r *run) settle(ctx context.Context) (err error) {
 		return errOlderFile
 	}
 	earlier := r.history.Choices.V
+	if r.onlyAsking { // an estimate that auto once fell back on must not hide a key that the table has since
+		earlier = slices.DeleteFunc(slices.Clone(earlier), func(c policy.Choice) bool {
+			return c.Key == settings.Watermark && c.Origin == policy.Detected && c.Value == string(watermark.Derived)
+		})
+	}
 	r.commits = r.table.History(r.branch)
 	r.policy, err = policy.Resolve(policy.Request{
 		Table: r.table.Metadata, History: r.commits, Given: r.target.Given, Earlier: earlier, Afresh: r.Reread || !r.history.HasRows,
@@ -109,7 +118,9 @@ func (r *run) settle(ctx context.Context) (err error) {
 	} else if err != nil {
 		return InputError{err}
 	}
-	r.policy.Plan.MaxRecords = RecordsPerCommit
+	if r.policy.Plan.MaxRecords = RecordsPerCommit; r.onlyAsking {
+		return nil
+	}
 	reshapes := r.policy.Reshapes(earlier)
 	if len(reshapes) > 0 && r.history.HasRows && !r.Reread {
 		return r.refuseReshape(ctx, reshapes)

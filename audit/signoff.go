@@ -68,7 +68,7 @@ func (c *catchUp) sign(ctx context.Context) error {
 		manual = judge.Policy{Source: watermark.Source{Kind: watermark.Manual}, Parser: manual.Parser}
 	}
 	var err error
-	if record.Readings, err = c.store.SignOffs(ctx, c.history); err != nil {
+	if record.Readings, err = c.store.SignOffs(ctx, c.history, &record); err != nil {
 		return err
 	}
 	if record.Head == lake.NoSnapshot {

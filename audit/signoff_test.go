@@ -54,6 +54,11 @@ func TestASignOffFallsWithTheCommitsThatItCovered(t *testing.T) {
 
 	s.table.Move(at("12:20"), good)
 	require.Equal(t, "none", s.gate(s.Auditor, manual), "even before the next audit")
+	after := s.append("12:21", "", "10:20")
+	s.audit(manual)
+	s.table.Expire(s.now, after)
+	s.audit(manual, "reread")
+	s.expect("SELECT final_through FROM tables", "NULL")
 	_, err = s.finalize("12:25", "2026-12-07T11:00Z", manual)
 	require.NoError(t, err)
 	s.expect("SELECT final_through FROM tables", "11:00")

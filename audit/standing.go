@@ -10,6 +10,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/judge"
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
 	"github.com/tidemark-audit/tidemark/audit/internal/policy"
+	"github.com/tidemark-audit/tidemark/audit/internal/publish"
 	"github.com/tidemark-audit/tidemark/audit/internal/store"
 	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 	"github.com/tidemark-audit/tidemark/audit/settings"
@@ -37,7 +38,7 @@ type Standing struct {
 	Notices []string
 }
 
-// remembered is what an Auditor without a database keeps of a table, so that asking again reads only what is new.
+// remembered is what is kept of a table that is not on record, so that asking again reads only what is new.
 type remembered struct {
 	stamp, identity string
 	standing        Standing
@@ -49,7 +50,7 @@ type remembered struct {
 func (a *Auditor) Stand(ctx context.Context, target Target) (Standing, error) {
 	r := a.newRun(target, Options{})
 	err := r.locate(ctx)
-	if known := r.remembered(); err == nil && known.stamp != "" && known.stamp == r.stamp() {
+	if known := r.remembered(); err == nil && r.store == nil && known.stamp != "" && known.stamp == r.stamp() {
 		return known.standing, nil
 	}
 	var s Standing
@@ -74,6 +75,7 @@ func (r *run) remembered() remembered {
 }
 
 func (r *run) stand(ctx context.Context) (s Standing, err error) {
+	r.onlyAsking = true
 	if err = r.open(ctx); err == nil {
 		err = r.settle(ctx)
 	}
@@ -84,6 +86,9 @@ func (r *run) stand(ctx context.Context) (s Standing, err error) {
 	s = Standing{
 		Name: r.name(), Source: source.String(), Grid: r.policy.Plan.Grid, SnapshotID: r.table.Head(r.branch), Notices: r.policy.SourceNotices,
 		Guessed: source.Estimated() && r.policy.Choices.Of(settings.Watermark).Origin == policy.Detected, Watermark: chrono.None, FinalThrough: chrono.None,
+	}
+	if r.target.catalog == nil && !lake.IsMetadataFile(r.target.Address) && publish.KeptByCatalog(r.table.File) {
+		s.Notices = append(s.Notices, "A catalog keeps this table, so the newest file in its folder may be of a commit that failed: give its name in the catalog to be sure.")
 	}
 	if s.Guessed {
 		return s, nil
@@ -98,7 +103,7 @@ func (r *run) stand(ctx context.Context) (s Standing, err error) {
 	if err := c.findBacklog(ctx); err != nil {
 		return s, err
 	}
-	if known := r.remembered(); known.standing.Source == s.Source && known.identity == r.table.Identity() {
+	if known := r.remembered(); r.history.ID == 0 && known.standing.Source == s.Source && known.identity == r.table.Identity() {
 		c.record.Readings, c.update.History.Position.V.Properties = known.readings, known.cursors
 	}
 	if err := c.readValues(ctx, recentCommits); err != nil {
@@ -111,7 +116,7 @@ func (r *run) stand(ctx context.Context) (s Standing, err error) {
 	if source.Kind == watermark.Derived {
 		s.Unread = len(c.jobs)
 	}
-	if r.store == nil && source.Kind != watermark.Clock {
+	if r.history.ID == 0 && source.Kind != watermark.Clock && source.Kind != watermark.Derived {
 		r.memory.Store(r.target.Key(), remembered{r.stamp(), r.table.Identity(), s, c.record.Readings, c.update.History.Position.V.Properties})
 	}
 	return s, nil

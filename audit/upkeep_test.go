@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,15 +43,19 @@ func TestTidyingGathersScatteredCommitsAndChangesNoView(t *testing.T) {
 	require.Equal(t, before, views())
 }
 
-func TestADatabaseOfFormat1GetsItsHours(t *testing.T) {
+func TestADatabaseOfFormat1GetsWhatLaterOnesAdd(t *testing.T) {
 	s := newStory(t, sim.Options{})
 	s.append("10:10", "10:05", "09:10")
 	s.append("11:20", "11:15", "09:20", "11:00")
 	s.audit()
-	s.exec("DROP TABLE store.hours; DROP TABLE store.reported_weeks; DROP TABLE store.signoffs; UPDATE store.format SET version = 1")
+	for _, later := range strings.Fields("hours reported_weeks signoffs identity changelog overdue alert_positions alert_ledger alert_events alert_messages silences") {
+		s.exec("DROP TABLE store." + later)
+	}
+	s.exec("ALTER TABLE store.table_verdicts DROP COLUMN watermark_since; UPDATE store.format SET version = 1")
 	require.NoError(t, s.Close())
 	var err error
 	s.Auditor, err = audit.OpenReadOnly(t.Context(), s.path)
 	require.NoError(t, err)
 	require.Equal(t, []string{"3|1"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows late_rows"))
+	s.expect("SELECT position, window_start, arrived_rows FROM store.changelog", "1 09:00 1")
 }

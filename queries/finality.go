@@ -20,6 +20,14 @@ func FinalityOf(ctx context.Context, db DB, id int32) (Finality, error) {
 	return One[Finality](ctx, db, "read/finality", sql.Named("id", id))
 }
 
+// Occasion is all that can make a publication due.
+type Occasion struct{ FinalThrough, LastRollback chrono.Instant }
+
+// OccasionOf returns a table's.
+func OccasionOf(ctx context.Context, db DB, table string) (Occasion, error) {
+	return One[Occasion](ctx, db, "read/occasion", sql.Named("name", table))
+}
+
 // SignOff is a row of the view "signoffs".
 type SignOff struct {
 	SignedAt, Through chrono.Instant

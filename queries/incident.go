@@ -9,12 +9,12 @@ import (
 )
 
 // IncidentKinds lists the kinds of incident, and "quiet" for a stall in which rows had stopped too.
-var IncidentKinds = []string{"late_data", "watermark_stall", "watermark_regression", "watermark_invalid", "history_gap", "rollback", "audit_failure", "quiet"}
+var IncidentKinds = []string{"late_data", "watermark_stall", "watermark_lag", "partition_overdue", "watermark_regression", "watermark_invalid", "history_gap", "rollback", "audit_failure", "quiet"}
 
 // Incident is a row of the view "incidents".
 type Incident struct {
-	Table, Owner, Kind, Detail      string
-	WindowStart, StartedAt, EndedAt chrono.Instant
+	Table, Owner, Kind, Detail                     string
+	WindowStart, StartedAt, EndedAt, SilencedUntil chrono.Instant
 }
 
 // IncidentFilter picks incidents that were open at some time in its scope. What is empty fits all.
@@ -30,12 +30,12 @@ func (f IncidentFilter) with(more ...sql.NamedArg) Args {
 
 // Incidents returns the open ones, and then the latest.
 func Incidents(ctx context.Context, db DB, f IncidentFilter, page Page) ([]Incident, error) {
-	return All[Incident](ctx, db, "read/incidents", f.with(page.with(sql.Named("but_late_data", false))...)...)
+	return All[Incident](ctx, db, "read/incidents", f.with(page.with(sql.Named("but_late_data", false), sql.Named("kinds", IncidentKinds))...)...)
 }
 
 // Disruptions is Incidents without late data: what befell the watermark and the record.
 func Disruptions(ctx context.Context, db DB, scope Scope, limit int) ([]Incident, error) {
-	return All[Incident](ctx, db, "read/incidents", IncidentFilter{Scope: scope}.with(Page{Limit: limit}.with(sql.Named("but_late_data", true))...)...)
+	return All[Incident](ctx, db, "read/incidents", IncidentFilter{Scope: scope}.with(Page{Limit: limit}.with(sql.Named("but_late_data", true), sql.Named("kinds", IncidentKinds))...)...)
 }
 
 // IncidentCount is how many incidents of a kind started in a step of time, and how many of those are open.

@@ -5,6 +5,7 @@
 //	views/       the public views, made anew whenever they change
 //	store/       reading and writing facts
 //	judge/       from facts and a replay of the watermark to verdicts
+//	alert/       the ledger and the queue of alerts
 //	catalog/     what is asked of a SQL catalog
 //	read/        what commands, pages and reports show
 //	charts/      what "open as SQL" shows for each chart

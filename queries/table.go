@@ -41,6 +41,9 @@ const (
 	Unknown  = "unknown"
 )
 
+// States lists them, problems first.
+var States = []string{Stalled, LateData, Unknown, Quiet, Healthy}
+
 // Table is a row of the view "tables".
 type Table struct {
 	ID int32 // of its history

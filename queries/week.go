@@ -20,7 +20,7 @@ func weekArgs(week chrono.Week, owner string, detailed bool) Args {
 	}
 }
 
-// WeeklyReport runs the report with a row for each of the "tables", "partitions" or "records".
+// WeeklyReport runs the report with a row for each of the "tables", "partitions", "records" or "objectives".
 func WeeklyReport(ctx context.Context, db *sql.DB, week chrono.Week, detail, owner string) (*Result, error) {
 	return Named(ctx, db, "read/weekly_"+detail, weekArgs(week, owner, true)...)
 }
@@ -54,4 +54,9 @@ type Reported struct {
 // ReportedSoFar returns them.
 func ReportedSoFar(ctx context.Context, db DB) (Reported, error) {
 	return One[Reported](ctx, db, "read/reported")
+}
+
+// MarkReported records that a week has been written to the report folder.
+func MarkReported(ctx context.Context, db DB, week chrono.Week) error {
+	return Exec(ctx, db, "store/mark_reported", sql.Named("until", week.End))
 }

@@ -110,6 +110,7 @@ func BenchmarkPages(b *testing.B) {
 		{"overview sorted", "/?sort=late&page=7&range=all", "UTC"},
 		{"table", tablePath(table), "UTC"},
 		{"partition", partitionPath(table, fleetEnd.Add(-2*day)) + "?at=2026-12-12", "UTC"},
+		{"advice", tablePath(table) + "/advice", "UTC"},
 		{"incidents", "/incidents", "UTC"},
 		{"report", "/reports?week=2026-W50", "UTC"},
 		{"report in India", "/reports?week=2026-W50", "Asia/Kolkata"},

@@ -23,7 +23,7 @@ import (
 
 func newSite(tb testing.TB, auditor *audit.Auditor) *Site {
 	return &Site{
-		DB: auditor.DB(), Gate: queries.NewGate(auditor.DB()), ReportZone: func() *time.Location { return time.UTC }, API: http.NotFoundHandler(),
+		DB: auditor.DB(), Advise: auditor.Advise, Gate: queries.NewGate(auditor.DB()), ReportZone: func() *time.Location { return time.UTC }, API: http.NotFoundHandler(),
 		Now: func() time.Time { return auditor.Now() }, Log: slog.New(slog.NewTextHandler(tb.Output(), nil)), LoopbackOnly: true,
 	}
 }

@@ -129,6 +129,7 @@ func (v *incidentsView) headline() string {
 var incidentNouns = map[string]string{
 	"late_data": "changed partition", "watermark_stall": "watermark stall", "watermark_regression": "regression",
 	"watermark_invalid": "invalid watermark", "history_gap": "gap", "rollback": "rollback", "audit_failure": "failing audit", "quiet": "quiet table",
+	"watermark_lag": "lagging watermark", "partition_overdue": "overdue table",
 }
 
 func kindOptions() (options []option) {
@@ -155,4 +156,9 @@ func (v *visit) place(i queries.Incident) string {
 	}
 	margin := max(3*time.Hour, i.EndedAt.Sub(i.StartedAt))
 	return v.link(tablePath(i.Table), "from", stamp(i.StartedAt.Add(-margin)), "to", stamp(i.EndedAt.Add(margin))) + "#lag"
+}
+
+// IncidentURL is that place under a site's address, for an alert.
+func IncidentURL(site string, i queries.Incident, now time.Time) string {
+	return (&visit{base: strings.TrimRight(site, "/"), now: chrono.Of(now)}).place(i)
 }

@@ -20,9 +20,6 @@ const (
 	sparkPoints   = 56
 )
 
-// states puts problems first.
-var states = []string{queries.Stalled, queries.LateData, queries.Unknown, queries.Quiet, queries.Healthy}
-
 // listedTable is a row of the overview.
 type listedTable struct {
 	queries.Table
@@ -152,7 +149,7 @@ func (o *overviewView) headline() string {
 		return fmt.Sprintf("It is one table of %s: %s %s.", export.Count(&total), troubled[0].Name, verbs[troubled[0].State][0]) + o.quietOnes()
 	}
 	var parts []string
-	for _, state := range states[:3] {
+	for _, state := range queries.States[:3] {
 		if n := o.count(state); n > 0 {
 			parts = append(parts, export.Count(&n)+" "+verbs[state][min(n-1, 1)])
 		}

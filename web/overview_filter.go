@@ -53,7 +53,9 @@ func oldestFirst(of func(*listedTable) chrono.Instant) order {
 }
 
 var orders = map[string]order{
-	"state":   {compare: func(a, b *listedTable) int { return slices.Index(states, a.State) - slices.Index(states, b.State) }},
+	"state": {compare: func(a, b *listedTable) int {
+		return slices.Index(queries.States, a.State) - slices.Index(queries.States, b.State)
+	}},
 	"name":    {compare: func(a, b *listedTable) int { return cmp.Compare(a.Name, b.Name) }},
 	"owner":   {func(a, b *listedTable) int { return cmp.Compare(a.Owner, b.Owner) }, func(t *listedTable) bool { return t.Owner == "" }},
 	"final":   oldestFirst(func(t *listedTable) chrono.Instant { return t.FinalThrough }),
@@ -77,8 +79,8 @@ func (o *overviewView) pick(totals map[int32]queries.Totals) error {
 	if !known {
 		return badAddress(fmt.Errorf("tables cannot be sorted by %.40q: use state, name, owner, final, lag, late or audited", key))
 	}
-	if state != "" && !slices.Contains(states, state) {
-		return badAddress(fmt.Errorf("%.40q is not a state: use %s", state, strings.Join(states, ", ")))
+	if state != "" && !slices.Contains(queries.States, state) {
+		return badAddress(fmt.Errorf("%.40q is not a state: use %s", state, strings.Join(queries.States, ", ")))
 	}
 	for _, t := range o.all {
 		if o.fits(t) {

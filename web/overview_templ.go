@@ -242,7 +242,7 @@ func stateTiles(o *overviewView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, state := range states {
+		for _, state := range queries.States {
 			target := state
 			if o.param("state") == state {
 				target = ""

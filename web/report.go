@@ -24,9 +24,10 @@ type reportView struct {
 	week   chrono.Week
 	paging paging
 
-	tables   []queries.TableWeek // those that got worse first
-	owners   loaded[[]string]
-	recorded loaded[chrono.Span]
+	tables     []queries.TableWeek // those that got worse first
+	objectives loaded[[]queries.Objective]
+	owners     loaded[[]string]
+	recorded   loaded[chrono.Span]
 }
 
 func (s *Site) week(v *visit) (chrono.Week, error) {
@@ -48,6 +49,9 @@ func (s *Site) report(v *visit) (_ templ.Component, err error) {
 	if first := r.recorded.value.Start; !v.query.Has("week") && r.recorded.err == nil && first >= r.week.End {
 		r.week = r.week.Next() // the record began this week
 	}
+	load(l, &r.objectives, func(ctx context.Context) ([]queries.Objective, error) {
+		return queries.Objectives(ctx, s.DB, queries.Scope{Span: r.week.Span})
+	})
 	r.tables, err = queries.TableWeeks(v.Context(), s.DB, r.week, v.param("owner"))
 	l.Wait()
 	slices.SortStableFunc(r.tables, func(a, b queries.TableWeek) int {
@@ -89,6 +93,15 @@ func (r *reportView) weeks() (options []option) {
 		options = append(options, option{r.week.String(), r.week.String()})
 	}
 	return options
+}
+
+func (r *reportView) objectivesOf(table string) (found []queries.Objective) {
+	for _, o := range r.objectives.value {
+		if o.Table == table {
+			found = append(found, o)
+		}
+	}
+	return found
 }
 
 // tally sums the tables of one owner, or of all.

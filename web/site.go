@@ -3,6 +3,7 @@
 package web
 
 import (
+	"context"
 	"database/sql"
 	"log/slog"
 	"net"
@@ -14,13 +15,16 @@ import (
 	"github.com/a-h/templ"
 	"github.com/klauspost/compress/gzhttp"
 
+	"github.com/tidemark-audit/tidemark/audit/advice"
 	"github.com/tidemark-audit/tidemark/queries"
+	"github.com/tidemark-audit/tidemark/web/metrics"
 )
 
 // Site is the pages of one audit database.
 type Site struct {
 	DB         *sql.DB
 	Gate       *queries.Gate
+	Advise     func(ctx context.Context, table string, target float64) (advice.Advice, error)
 	ReportZone func() *time.Location
 	API        http.Handler // serves /api/, /healthz and /readyz
 	Now        func() time.Time
@@ -44,6 +48,8 @@ func (s *Site) routes() http.Handler {
 	mux.Handle("GET /tables/{name}", s.page(s.table))
 	mux.Handle("GET /tables/{name}/partitions/{start}", s.page(s.partition))
 	mux.Handle("GET /tables/{name}/partitions/{start}/records.csv", s.download(s.records))
+	mux.Handle("GET /tables/{name}/advice", s.page(s.advice))
+	mux.Handle("GET /metrics", metrics.Handler(s.DB))
 	mux.Handle("GET /incidents", s.page(s.incidents))
 	mux.Handle("GET /reports", s.page(s.report))
 	mux.Handle("GET /reports/weekly.csv", s.download(s.weekly))

@@ -63,6 +63,7 @@ type tableView struct {
 	incidents   loaded[[]queries.Incident]
 	splits      loaded[[]queries.Split]
 	commits     loaded[[]queries.Commit]
+	objectives  loaded[[]queries.Objective]
 	signOffs    loaded[[]queries.SignOff]
 }
 
@@ -103,6 +104,7 @@ func (s *Site) loadPanels(t *tableView) {
 	load(l, &t.lateness, func(ctx context.Context) ([]queries.LatenessCell, error) {
 		return queries.Lateness(ctx, s.DB, scope, t.heatmapStep(), chart.Edges)
 	})
+	load(l, &t.objectives, func(ctx context.Context) ([]queries.Objective, error) { return queries.Objectives(ctx, s.DB, scope) })
 	load(l, &t.totals, func(ctx context.Context) (map[int32]queries.Totals, error) { return queries.TotalsOf(ctx, s.DB, scope) })
 	load(l, &t.partitions, func(ctx context.Context) ([]queries.Partition, error) {
 		span := t.span.Span

@@ -129,6 +129,14 @@ func (t Instant) In(zone *time.Location) string {
 	return t.Time().In(zone).Format("2006-01-02 15:04:05 MST")
 }
 
+// Optional returns t for JSON, where None is null.
+func (t Instant) Optional() *time.Time {
+	if t == None {
+		return nil
+	}
+	return new(t.Time())
+}
+
 // Value stores None as NULL.
 func (t Instant) Value() (driver.Value, error) { return t.Nullable(), nil }
 

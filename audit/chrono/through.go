@@ -11,14 +11,19 @@ import (
 // was written. It becomes an instant in the table's zone. A bare date means the end of that day.
 type Through string
 
-var bareDate = regexp.MustCompile(`^\d{4}-?\d\d-?\d\d$`)
+var (
+	bareDate = regexp.MustCompile(`^\d{4}-?\d\d-?\d\d$`)
+
+	// A date with an offset is refused, as it could mean either end of the day.
+	dateOrTime = regexp.MustCompile(`^[1-8]\d{3}-?\d\d-?\d\d($|[Tt ]\d)`)
+)
 
 // ParseThrough reads 2026-12-07, 2026-12-07 14:00, RFC 3339 and the like.
 func ParseThrough(text string) (Through, error) {
-	if !ParseISO(text, new(NewLocalizer(time.UTC))).Known() {
+	if text = strings.TrimSpace(text); !dateOrTime.MatchString(text) || !ParseISO(text, new(NewLocalizer(time.UTC))).Known() {
 		return "", fmt.Errorf("%.60q is not a time: write 2026-12-07 for that whole day, or 2026-12-07 14:00, or RFC 3339", text)
 	}
-	return Through(strings.TrimSpace(text)), nil
+	return Through(text), nil
 }
 
 // Earliest takes a time that the zone's clocks show twice for the first. It claims the least.

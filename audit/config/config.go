@@ -19,6 +19,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/alert"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 	"github.com/tidemark-audit/tidemark/audit/settings"
@@ -36,6 +37,7 @@ type Config struct {
 	PublicURL  *url.URL
 	ReportZone *time.Location
 	Reports    string // the folder that a server writes each week's report to
+	Alerts     alert.Settings
 	Catalogs   map[string]Properties
 	Lake       audit.Lake
 	Defaults   settings.Values
@@ -97,6 +99,7 @@ func (r *reader) config(c *Config, root *yaml.Node) {
 		"interval":   func(n *yaml.Node) { c.Interval = parsed(r, n, ParseInterval) },
 		"budget":     func(n *yaml.Node) { c.Budget = parsed(r, n, ParseBudget) },
 		"public-url": func(n *yaml.Node) { c.PublicURL = parsed(r, n, ParsePublicURL) },
+		"alerts":     func(n *yaml.Node) { r.alerts(n, &c.Alerts) },
 		"catalogs":   func(n *yaml.Node) { r.catalogs(n, c.Catalogs) },
 		"storage":    func(n *yaml.Node) { r.properties(n, "", c.Lake.Storage) },
 		"report": func(n *yaml.Node) {

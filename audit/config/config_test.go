@@ -45,19 +45,23 @@ defaults:
 
 func TestFaultsGetTheirLine(t *testing.T) {
 	for text, want := range map[string]string{ //nolint:gosec // the password is a made-up one
-		"defaults:\n  grase: 1h":                           `tidemark.yaml:2: unknown key "grase": did you mean grace?`,
-		"defaults:\n\n  grace: soon":                       `tidemark.yaml:3: grace: "soon" is not a duration`,
-		"defaults:\n  name: x":                             `tidemark.yaml:2: unknown key "name"`,
-		"db: a\ndb: b":                                     `tidemark.yaml:2: the key "db" is given twice`,
-		"db: ${TIDEMARK_UNSET}":                            "tidemark.yaml:1: the environment variable TIDEMARK_UNSET is not set",
-		"tables:\n  path: x":                               "tidemark.yaml:2: expected a list",
-		"tables:\n  - owner: x":                            "tidemark.yaml:2: an item of tables needs",
-		"tables:\n  - match: *_tmp":                        "needs quotes",
-		"defaults:\n\tgrace: 1h":                           "not tabs",
-		"storage: {s3.endpont: x}":                         "did you mean s3.endpoint?",
-		"catalogs:\n  a: {uri: 'http://u:pass/word@host'}": "tidemark.yaml:2: catalog a: its uri cannot be parsed: in a password",
-		"db: a\n---\ndb: b":                                "a second document",
-		"interval: 0\nreport: {timezone: CST}":             `tidemark.yaml:2: unknown time zone "CST"`,
+		"defaults:\n  grase: 1h":                                  `tidemark.yaml:2: unknown key "grase": did you mean grace?`,
+		"defaults:\n\n  grace: soon":                              `tidemark.yaml:3: grace: "soon" is not a duration`,
+		"defaults:\n  name: x":                                    `tidemark.yaml:2: unknown key "name"`,
+		"db: a\ndb: b":                                            `tidemark.yaml:2: the key "db" is given twice`,
+		"db: ${TIDEMARK_UNSET}":                                   "tidemark.yaml:1: the environment variable TIDEMARK_UNSET is not set",
+		"tables:\n  path: x":                                      "tidemark.yaml:2: expected a list",
+		"tables:\n  - owner: x":                                   "tidemark.yaml:2: an item of tables needs",
+		"tables:\n  - match: *_tmp":                               "needs quotes",
+		"defaults:\n\tgrace: 1h":                                  "not tabs",
+		"storage: {s3.endpont: x}":                                "did you mean s3.endpoint?",
+		"catalogs:\n  a: {uri: 'http://u:pass/word@host'}":        "tidemark.yaml:2: catalog a: its uri cannot be parsed: in a password",
+		"alerts:\n  receivers:\n    a: {webhook: 'https://host'}": "tidemark.yaml:3: receiver a: a webhook needs a secret",
+		"alerts: {receivers: {a: {slack: hooks/T0}}}":             "must start with https://",
+		"alerts: {receivers: {a: {owners: [b]}}}":                 "either webhook or slack",
+		"defaults: {max-lag: 0}":                                  "could never be met",
+		"db: a\n---\ndb: b":                                       "a second document",
+		"interval: 0\nreport: {timezone: CST}":                    `tidemark.yaml:2: unknown time zone "CST"`,
 	} {
 		_, err := load(t, t.TempDir(), text)
 		require.ErrorContains(t, err, want, text)

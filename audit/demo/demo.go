@@ -52,6 +52,16 @@ func Write(ctx context.Context, folder string, now time.Time, history time.Durat
 	return lake, group.Wait()
 }
 
+// Straggle has the healthy table's next commit bring rows that are hours late.
+func (l *Lake) Straggle() {
+	s := l.streams[0]
+	for range 40 {
+		s.nextID++
+		row := sim.Row{ID: s.nextID, EventTime: s.last.Add(-3 * time.Hour), ChangedAt: s.last, Region: regions[0], Cents: 2500}
+		s.waiting = append(s.waiting, delayed{row, s.last})
+	}
+}
+
 // Commit gives each table the rows of the time since its last commit.
 func (l *Lake) Commit(now time.Time) error {
 	at := chrono.FromMillis(now.UnixMilli())

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,13 +36,6 @@ type Answer struct {
 // CannotTellError is a question to the gate that no waiting will answer.
 type CannotTellError struct{ error }
 
-func known(t chrono.Instant) *time.Time {
-	if !t.Known() {
-		return nil
-	}
-	return new(t.Time())
-}
-
 // answer is the gate: the command and the route both come here.
 func answer(s audit.Standing, through chrono.Through) (Answer, error) {
 	if s.Guessed {
@@ -51,7 +43,7 @@ func answer(s audit.Standing, through chrono.Through) (Answer, error) {
 			"name its source with the setting watermark, or accept an estimate by setting that to derived or clock", s.Name)}
 	}
 	end, zone := through.End(s.Grid), s.Grid.Zone
-	a := Answer{Table: s.Name, Final: s.FinalThrough >= end, Through: known(end), FinalThrough: known(s.FinalThrough), Watermark: known(s.Watermark), Source: s.Source}
+	a := Answer{Table: s.Name, Final: s.FinalThrough >= end, Through: end.Optional(), FinalThrough: s.FinalThrough.Optional(), Watermark: s.Watermark.Optional(), Source: s.Source}
 	switch {
 	case a.Final:
 		a.Reason, a.SnapshotID = fmt.Sprintf("It is final through %s, by the watermark %s.", s.FinalThrough.In(zone), s.Source), new(strconv.FormatInt(s.SnapshotID, 10))
@@ -89,7 +81,7 @@ func (s *Service) Final(ctx context.Context, name string, through chrono.Through
 		Name: name, Source: t.WatermarkSource, Guessed: t.WatermarkEstimated && chosen.Of("watermark").Origin == "detected", Grid: chosen.Grid(),
 		SnapshotID: f.SnapshotID, Watermark: f.Watermark, FinalThrough: f.FinalThrough,
 	}, through)
-	if a.UsualWaitSeconds, a.AuditedAt = f.UsualWaitSeconds, known(t.AuditedAt); t.Failing || t.Retired || f.Stale {
+	if a.UsualWaitSeconds, a.AuditedAt = f.UsualWaitSeconds, t.AuditedAt.Optional(); t.Failing || t.Retired || f.Stale {
 		a.Final, a.SnapshotID, a.Reason = false, nil, "What it holds now is not known. "+t.StateReason
 	} else if f.SnapshotID < 0 {
 		a.Final, a.SnapshotID = false, nil
@@ -101,11 +93,7 @@ func (s *Service) notOnRecord(ctx context.Context, name string) (Answer, error) 
 	if s.Watched != nil && slices.ContainsFunc(s.Watched(), func(t audit.Target) bool { return config.Names(name, t) && !strings.ContainsAny(name, "*?") }) {
 		return Answer{Table: name, Reason: "The first audit has not finished."}, nil
 	}
-	tables, err := queries.Tables(ctx, s.Auditor.DB())
-	if err != nil {
-		return Answer{}, err
-	}
-	return Answer{}, unknownTable(name, namesOf(tables))
+	return Answer{}, s.unknown(ctx, name)
 }
 
 // GateRequest asks whether tables are final.
@@ -115,7 +103,7 @@ type GateRequest struct {
 	Through  chrono.Through
 }
 
-// Check answers for each table from its present metadata. Without a database it may return audit.ErrNeedsRecord.
+// Check answers for each table from its present metadata. It returns audit.ErrNeedsRecord if that needs a database, or an audit into it.
 func (s *Service) Check(ctx context.Context, r GateRequest) (answers []Answer, _ error) {
 	targets, err := s.some(ctx, r.Targets, r.Settings)
 	if err != nil {
@@ -123,9 +111,6 @@ func (s *Service) Check(ctx context.Context, r GateRequest) (answers []Answer, _
 	}
 	for _, t := range targets {
 		standing, err := s.stand(ctx, t)
-		if _, noFile := os.Stat(s.Config().DB); standing.Guessed && !s.Auditor.KeepsRecord() && noFile == nil {
-			err = audit.ErrNeedsRecord // its last audit may have been given a source
-		}
 		if err != nil {
 			return nil, err
 		}
@@ -143,6 +128,9 @@ func (s *Service) stand(ctx context.Context, t audit.Target) (audit.Standing, er
 	standing, err := s.Auditor.Stand(ctx, t)
 	if err != nil || standing.Unread == 0 || s.watches(t) {
 		return standing, err
+	}
+	if !s.Auditor.CanAudit() {
+		return standing, audit.ErrNeedsRecord
 	}
 	if _, err := s.Auditor.Audit(ctx, t, audit.Options{Interval: s.Config().Interval}); err != nil {
 		return standing, err

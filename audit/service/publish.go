@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/tidemark-audit/tidemark/audit"
-	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 	"github.com/tidemark-audit/tidemark/queries"
 	"github.com/tidemark-audit/tidemark/queries/export"
@@ -76,35 +76,41 @@ func warnings(p audit.Publication) []string {
 		"It is not lowered, so jobs that read it directly are misled until the data has caught up.", p.Before.In(p.Grid.Zone), holds))
 }
 
+const longestPublishBackoff = 15 * time.Minute
+
 // published is how a server last fared with a table.
 type published struct {
-	through chrono.Instant // settled: there is nothing to do until the table is final further, or less far
+	settled queries.Occasion // for which there is nothing more to do
+
 	trouble string
+	backoff time.Duration
+	retryAt time.Time
 }
 
 // PublishIfDue is what a server does after it has audited a table that opts in.
 func (s *Service) PublishIfDue(ctx context.Context, t audit.Target, name string, log *slog.Logger) {
-	table, err := queries.TableNamed(ctx, s.Auditor.DB(), name)
-	last := published{through: chrono.Latest}
-	if stored, ok := s.published.Load(t.Key()); ok {
-		last = stored.(published)
-	}
-	if err != nil || last.through == table.FinalThrough {
+	stored, _ := s.published.LoadOrStore(t.Key(), published{})
+	last := stored.(published)
+	now, err := queries.OccasionOf(ctx, s.Auditor.DB(), name)
+	next := published{settled: now}
+	if err != nil || last.settled == next.settled || s.Auditor.Now().Before(last.retryAt) {
 		return
 	}
-	p, err := s.Auditor.Publish(ctx, t, false)
-	next := published{through: table.FinalThrough}
-	switch {
+	switch p, err := s.Auditor.Publish(ctx, t, false); {
 	case ctx.Err() != nil:
 		return
 	case err != nil:
-		if next = (published{chrono.Latest, err.Error()}); next.trouble != last.trouble {
+		next = published{trouble: err.Error(), backoff: min(max(2*last.backoff, s.Config().Interval/2), longestPublishBackoff)}
+		if next.retryAt = s.Auditor.Now().Add(next.backoff); next.trouble != last.trouble {
 			log.Error("cannot publish; trying again", "table", name, "error", err)
 		}
-	case p.Due:
-		log.Info("published", "table", name, "through", p.FinalThrough.String(), "snapshot", p.SnapshotID)
-	case p.Ahead:
-		log.Warn(warnings(p)[len(p.Notices)], "table", name)
+	case p.Due || p.Ahead:
+		if p.Due {
+			log.Info("published", "table", name, "through", p.FinalThrough.String(), "snapshot", p.SnapshotID)
+		}
+		for _, warning := range warnings(p) {
+			log.Warn(warning, "table", name)
+		}
 	}
 	s.published.Store(t.Key(), next)
 }

@@ -65,7 +65,7 @@ func (s *Service) WriteReports(ctx context.Context, started chrono.Instant) (wri
 				return written, fmt.Errorf("%s: %w", week, err)
 			}
 		}
-		if err := s.Auditor.MarkReported(ctx, week.End); err != nil {
+		if err := s.Auditor.Write(ctx, func(ctx context.Context, db queries.DB) error { return queries.MarkReported(ctx, db, week) }); err != nil {
 			return written, err
 		}
 		written = append(written, week)

@@ -67,5 +67,5 @@ func TestEachFinishedWeekIsWrittenOnceAndDowntimeIsCaughtUp(t *testing.T) {
 	expect("2026-W53")(run(monday.Add(4*week), false, reportPatience)) // a table that cannot be audited does not hold it up for good
 	files, err := os.ReadDir(c.Reports)
 	require.NoError(t, err)
-	require.Len(t, files, 9)
+	require.Len(t, files, 12)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,24 +23,27 @@ type Key string
 
 // The settings of a table.
 const (
-	Name         Key = "name"
-	Owner        Key = "owner"
-	Branch       Key = "branch"
-	EventTime    Key = "event-time"
-	ChangeTime   Key = "change-time"
-	Window       Key = "window"
-	Timezone     Key = "timezone"
-	Watermark    Key = "watermark"
-	Inclusive    Key = "inclusive"
-	Grace        Key = "grace"
-	RecordKey    Key = "key"
-	Amount       Key = "amount"
-	By           Key = "by"
-	Depth        Key = "depth"
-	Since        Key = "since"
-	Backfill     Key = "backfill"
-	MaxLateShare Key = "max-late-share"
-	StallAfter   Key = "stall-after"
+	Name          Key = "name"
+	Owner         Key = "owner"
+	Branch        Key = "branch"
+	EventTime     Key = "event-time"
+	ChangeTime    Key = "change-time"
+	Window        Key = "window"
+	Timezone      Key = "timezone"
+	Watermark     Key = "watermark"
+	Inclusive     Key = "inclusive"
+	Grace         Key = "grace"
+	RecordKey     Key = "key"
+	Amount        Key = "amount"
+	By            Key = "by"
+	Depth         Key = "depth"
+	Since         Key = "since"
+	Backfill      Key = "backfill"
+	MaxLateShare  Key = "max-late-share"
+	MaxLateAmount Key = "max-late-amount"
+	MaxLag        Key = "max-lag"
+	FinalWithin   Key = "final-within"
+	StallAfter    Key = "stall-after"
 )
 
 // The values of Depth.
@@ -102,6 +106,9 @@ var All = []Setting{
 	{Since, "start the first audit at a `time`, a snapshot id, or a duration ago", false, checkSince},
 	{Backfill, "`marks` of commits that load old data on purpose: snapshot ids, summary KEY or KEY=VALUE", true, checkBackfills},
 	{MaxLateShare, "the `share` by which a final partition may change without an incident (default: 0.1%)", false, parses(ParseShare)},
+	{MaxLateAmount, "the net `amount` by which a final partition may change without an incident", false, checkAmount},
+	{MaxLag, "the `duration` by which the watermark may lag without an incident", false, checkPositive},
+	{FinalWithin, "the `duration` after its end by which a partition must be final", false, checkPositive},
 	{StallAfter, "the `duration` after which a standing watermark is a stall (default: 1h, or three usual steps)", false, parses(chrono.ParseDuration)},
 }
 
@@ -153,6 +160,23 @@ func ParseShare(text string) (float64, error) {
 		return share, nil
 	}
 	return 0, fmt.Errorf("%q is not a share: write a percentage such as 0.1%%, or a fraction below 1", text)
+}
+
+var plainAmount = regexp.MustCompile(`^\d{1,25}(\.\d{1,12})?$`)
+
+func checkAmount(text string) error {
+	if !plainAmount.MatchString(text) {
+		return fmt.Errorf("%q is not an amount: write digits and at most a decimal point, such as 1000 or 99.50", text)
+	}
+	return nil
+}
+
+func checkPositive(text string) error {
+	d, err := chrono.ParseDuration(text)
+	if err == nil && d == 0 {
+		err = errors.New("an objective of 0 could never be met: leave it empty to have none")
+	}
+	return err
 }
 
 // Start is where a first audit begins: at a snapshot, or else at a time.

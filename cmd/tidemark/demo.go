@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/alert"
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/demo"
 	"github.com/tidemark-audit/tidemark/queries/export"
@@ -29,6 +30,7 @@ removed when the demo stops. It needs no network.`,
 		Args: cobra.NoArgs,
 	}
 	listen := cmd.Flags().String("listen", "", "the `address` to serve on (default: "+defaultListen+", or a free port if that is taken)")
+	alerts := cmd.Flags().Bool("alerts", false, "also make rows come late, and print the alerts that a local receiver gets")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) (err error) {
 		listener, err := listenOn(cmd.Context(), cmp.Or(*listen, defaultListen))
 		if err != nil && *listen == "" {
@@ -44,18 +46,25 @@ removed when the demo stops. It needs no network.`,
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 		own := &config.Config{DB: filepath.Join(folder, "demo.duckdb"), Interval: demoStep, ReportZone: time.UTC}
+		if *alerts {
+			receiver, err := demoReceiver(cmd)
+			if err != nil {
+				return err
+			}
+			own.Alerts = alert.Settings{Receivers: []alert.Receiver{receiver}, Group: demoStep}
+		}
 		auditor, err := audit.Open(cmd.Context(), own.DB)
 		if err != nil {
 			return err
 		}
 		s := &server{listener: listener, arguments: []string{filepath.Join(folder, "lake")}}
 		s.start(auditor, own)
-		return errors.Join(runDemo(cmd, s), auditor.Close())
+		return errors.Join(runDemo(cmd, s, *alerts), auditor.Close())
 	})
 	return cmd
 }
 
-func runDemo(cmd *cobra.Command, s *server) error {
+func runDemo(cmd *cobra.Command, s *server, straggle bool) error {
 	warehouse := s.arguments[0]
 	cmd.PrintErrln("Writing six Iceberg tables with two weeks of history to", warehouse)
 	lake, err := demo.Write(cmd.Context(), warehouse, time.Now(), demo.History)
@@ -80,7 +89,13 @@ func runDemo(cmd *cobra.Command, s *server) error {
 	if err := s.service.Status(cmd.Context(), cmd.OutOrStdout(), "", export.Table); err != nil {
 		return err
 	}
-	cmd.PrintErrf("\nFrom another terminal, try: tidemark sql --server %s 'FROM late_records LIMIT 5'\n", s.url())
+	cmd.PrintErrln("\nFrom another terminal, try:")
+	for _, line := range []string{"advise mobile.app_events", "reruns --since 6h", "sql 'FROM late_records LIMIT 5'"} {
+		cmd.PrintErrf("  tidemark %s --server %s\n", line, s.url())
+	}
+	if straggle {
+		lake.Straggle()
+	}
 
 	live, ctx := errgroup.WithContext(cmd.Context())
 	live.Go(func() error {

@@ -28,8 +28,8 @@ final, and what comes to them afterwards is late. A sign-off cannot be taken bac
 	place := placeFlags(cmd)
 	request.Settings = tableFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		if me, err := user.Current(); err == nil && !cmd.Flags().Changed("signer") {
-			request.By = me.Username
+		if !cmd.Flags().Changed("signer") {
+			request.By = login()
 		}
 		request.Target, request.Through = fromHere(args[0], true), *through
 		return place.with(cmd.Context(), audit.Open, func(b backend) error {
@@ -41,4 +41,12 @@ final, and what comes to them afterwards is late. A sign-off cannot be taken bac
 		})
 	})
 	return cmd
+}
+
+// login is the user's name, or empty if the system has none.
+func login() string {
+	if me, err := user.Current(); err == nil {
+		return me.Username
+	}
+	return ""
 }

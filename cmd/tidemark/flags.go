@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -68,4 +69,14 @@ func formatFlag(cmd *cobra.Command) *export.Format {
 }
 func budgetFlag(cmd *cobra.Command) *int64 {
 	return addParsed(cmd, "budget", "", "the `size` that one pass reads of one table's data, such as 10GB (default: no limit)", config.ParseBudget)
+}
+
+// jsonFlag is --format for a result that is no table of rows.
+func jsonFlag(cmd *cobra.Command) *bool {
+	return addParsed(cmd, "format", "table", "how to write the result: `table|json`", func(text string) (bool, error) {
+		if format, err := export.ParseFormat(text); err == nil && format != export.CSV {
+			return format == export.JSON, nil
+		}
+		return false, fmt.Errorf("%q is not a format: use table or json", text)
+	})
 }

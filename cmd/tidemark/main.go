@@ -95,6 +95,7 @@ Try "tidemark demo", or "tidemark audit PATH" on a table of your own.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(newDemo(), newInit(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newWait(), newFinalize(), newPublish(), newVersion())
+	root.AddCommand(newDemo(), newInit(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newWait(), newFinalize(), newPublish(),
+		newAdvise(), newReruns(), newSilence(), newVersion())
 	return root
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/advice"
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/queries/export"
@@ -36,6 +37,9 @@ type backend interface {
 	Check(ctx context.Context, r service.GateRequest) ([]service.Answer, error)
 	Publish(ctx context.Context, r service.PublishRequest) ([]service.Outcome, error)
 	Finalize(ctx context.Context, r service.FinalizeRequest) (service.Outcome, error)
+	Advise(ctx context.Context, name, target string) (advice.Advice, error)
+	Reruns(ctx context.Context, r service.RerunsRequest) (service.Reruns, error)
+	Silence(ctx context.Context, r service.SilenceRequest) (string, error)
 }
 
 // place is the config, and the database or server, that a command works with.
@@ -104,8 +108,9 @@ func (p *place) remote() *api.Client {
 	return &api.Client{URL: p.server}
 }
 
-// lightly is with, but opens or reaches the database only if fn cannot do without.
-func (p *place) lightly(ctx context.Context, fn func(backend) error) error {
+// lightly is with, for work that can do without a database. It reads one that is there, for the settings
+// and the rollbacks on record, and takes it for writing only if fn cannot do without.
+func (p *place) lightly(ctx context.Context, fn func(backend) error) (err error) {
 	if p.bare == nil {
 		c, err := p.load()
 		if err != nil {
@@ -113,10 +118,21 @@ func (p *place) lightly(ctx context.Context, fn func(backend) error) error {
 		}
 		p.bare = &service.Service{Auditor: audit.WithoutRecord(), Config: func() *config.Config { return c }}
 	}
-	if err := fn(p.bare); !errors.Is(err, audit.ErrNeedsRecord) {
-		return err
+	if _, missing := os.Stat(p.bare.Config().DB); missing != nil {
+		err = fn(p.bare)
+	} else {
+		err = p.with(ctx, func(ctx context.Context, db string) (*audit.Auditor, error) {
+			auditor, err := audit.OpenReadOnly(ctx, db)
+			if err == nil {
+				auditor.Succeed(p.bare.Auditor)
+			}
+			return auditor, err
+		}, fn)
 	}
-	return p.with(ctx, audit.Open, fn)
+	if errors.Is(err, audit.ErrNeedsRecord) {
+		return p.with(ctx, audit.Open, fn)
+	}
+	return err
 }
 
 // with calls fn with the backend for the place.

@@ -21,7 +21,7 @@ config's report.timezone, or else in UTC.`,
 	}
 	place := placeFlags(cmd).withServerFlag(cmd)
 	week := cmd.Flags().String("week", "", "the ISO `week`, such as 2026-W50 (default: the last full week)")
-	detail := addParsed(cmd, "detail", "tables", "what to give a row for: `tables|partitions|records`", export.ParseDetail)
+	detail := addParsed(cmd, "detail", "tables", "what to give a row for: `tables|partitions|records|objectives`", export.ParseDetail)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error { return b.Report(cmd.Context(), cmd.OutOrStdout(), *week, *detail) })
 	})

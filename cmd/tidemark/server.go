@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -19,6 +20,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/alert"
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/schedule"
 	"github.com/tidemark-audit/tidemark/audit/service"
@@ -90,6 +92,22 @@ func (s *server) plan(log *slog.Logger) schedule.Plan {
 	}
 }
 
+func (s *server) alerts(log *slog.Logger) *alert.Sender {
+	site := s.url()
+	if public := s.config.Load().PublicURL; public != nil {
+		site = public.String()
+	}
+	return &alert.Sender{
+		Auditor: s.service.Auditor, Log: log,
+		Link: func(i queries.Incident) string { return web.IncidentURL(site, i, time.Now()) },
+		Settings: func() alert.Settings {
+			c := s.config.Load()
+			// Tables that fail together are audited at different moments of an interval.
+			return alert.Settings{Receivers: c.Alerts.Receivers, Group: cmp.Or(c.Alerts.Group, 2*c.Interval)}
+		},
+	}
+}
+
 // run serves until ctx ends.
 func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
@@ -104,7 +122,7 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 		return listed
 	}}
 	site := &web.Site{
-		DB: s.service.Auditor.DB(), API: routes.Handler(), Gate: gate, Now: time.Now, Log: log, PublicURL: s.config.Load().PublicURL,
+		DB: s.service.Auditor.DB(), API: routes.Handler(), Gate: gate, Advise: s.service.Auditor.Advise, Now: time.Now, Log: log, PublicURL: s.config.Load().PublicURL,
 		ReportZone: func() *time.Location { return s.config.Load().ReportZone }, LoopbackOnly: s.listener.Addr().(*net.TCPAddr).IP.IsLoopback(),
 	}
 	if !site.LoopbackOnly {
@@ -129,6 +147,7 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 	defer running.Wait()
 	defer stop()
 	running.Go(func() { scheduler.Run(ctx) })
+	running.Go(func() { s.alerts(log).Run(ctx) })
 	running.Go(func() { s.service.KeepReports(ctx, log) })
 	running.Go(func() {
 		for ctx.Err() == nil {

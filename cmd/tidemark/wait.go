@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/service"
@@ -86,7 +87,7 @@ func (w *waiter) wait(check func(context.Context) ([]service.Answer, error)) err
 		answers, err := check(ctx)
 		over := !w.deadline.IsZero() && !time.Now().Before(w.deadline)
 		switch {
-		case err != nil && (first || over || ctx.Err() != nil):
+		case err != nil && ((first && !errors.Is(err, audit.ErrLocked)) || over || ctx.Err() != nil):
 			return err
 		case err != nil:
 			w.tell("", "warning: the check failed, and is tried again: "+err.Error())

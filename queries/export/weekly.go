@@ -20,6 +20,7 @@ const (
 	Tables     Detail = "tables"
 	Partitions Detail = "partitions"
 	Records    Detail = "records"
+	Objectives Detail = "objectives"
 )
 
 // ParseDetail reads the value of --detail; the empty text means Tables.
@@ -27,11 +28,11 @@ func ParseDetail(text string) (Detail, error) {
 	if d := cmp.Or(Detail(text), Tables); slices.Contains(Details, d) {
 		return d, nil
 	}
-	return "", fmt.Errorf("%q is not a detail of the report: use tables, partitions or records", text)
+	return "", fmt.Errorf("%q is not a detail of the report: use tables, partitions, records or objectives", text)
 }
 
 // Details lists them all.
-var Details = []Detail{Tables, Partitions, Records}
+var Details = []Detail{Tables, Partitions, Records, Objectives}
 
 // FileName names a report's file.
 func (d Detail) FileName(week chrono.Week) string { return fmt.Sprintf("tidemark-%s-%s.csv", week, d) }

@@ -38,3 +38,10 @@ FROM (
     GROUP BY rolled_back_at
 ) AS named
 WHERE i.kind = 'rollback' AND i.started_at = named.rolled_back_at;
+
+UPDATE store.changelog SET abandoned = true
+WHERE history_id = $id AND cause <> 'rollback' AND NOT abandoned
+    AND event IN (SELECT snapshot_id FROM store.commits WHERE history_id = $id AND seq NOT IN (SELECT seq FROM staged_verdicts));
+
+UPDATE store.signoffs SET fallen = head NOT IN (SELECT snapshot_id FROM staged_verdicts)
+WHERE history_id = $id AND head IN (SELECT snapshot_id FROM store.commits WHERE history_id = $id);

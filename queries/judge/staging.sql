@@ -10,3 +10,4 @@ CREATE TEMP TABLE staged_incidents (
 CREATE TEMP TABLE staged_reversals (
     rolled_back_at TIMESTAMPTZ, abandoned INTEGER[], final_before TIMESTAMPTZ, final_after TIMESTAMPTZ
 );
+CREATE TEMP TABLE staged_overdue (window_end TIMESTAMPTZ);

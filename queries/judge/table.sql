@@ -98,7 +98,8 @@ SELECT
         CASE WHEN future_rows * 2 > arrived_rows THEN
             'Most event times lie in the future. If they are local times without a zone, set --timezone.'
         END
-    ], lambda hint: hint IS NOT NULL)
+    ], lambda hint: hint IS NOT NULL),
+    (SELECT min(stepped_at) FROM staged_steps)
 FROM totals, percentiles, untraced;
 
 DELETE FROM staged_verdicts;

@@ -5,5 +5,6 @@ CREATE TABLE store.signoffs (
     head       BIGINT NOT NULL, -- the newest commit at that time
     through    TIMESTAMPTZ NOT NULL,
     signed_by  VARCHAR NOT NULL,
-    note       VARCHAR NOT NULL
+    note       VARCHAR NOT NULL,
+    fallen     BOOLEAN NOT NULL -- its commit was off the branch when it was last on record
 );

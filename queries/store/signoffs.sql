@@ -1,1 +1,1 @@
-SELECT signed_at AS at, head, through, signed_by AS "by", note FROM store.signoffs WHERE history_id = $id ORDER BY signed_at, through;
+SELECT signed_at AS at, head, through, signed_by AS "by", note, fallen FROM store.signoffs WHERE history_id = $id ORDER BY signed_at, through;

@@ -12,6 +12,10 @@ CREATE OR REPLACE MACRO store.percentile(percent, lower_seconds, upper_seconds, 
 
 CREATE OR REPLACE MACRO store.seconds_between(earlier, later) AS (epoch_us(later) - epoch_us(earlier)) / 1e6;
 
+-- The seconds that two spans share.
+CREATE OR REPLACE MACRO store.overlap(a_start, a_end, b_start, b_end) AS
+    if(least(a_end, b_end) > greatest(a_start, b_start), store.seconds_between(greatest(a_start, b_start), least(a_end, b_end)), 0);
+
 CREATE OR REPLACE MACRO store.floor_to(t, step_us) AS make_timestamptz(epoch_us(t) // step_us * step_us);
 
 CREATE OR REPLACE MACRO store.hour_of(t) AS store.floor_to(t, 3600000000);

@@ -6,6 +6,7 @@ WITH open_incidents AS (
         max(detail) FILTER (kind = 'watermark_stall' AND NOT quiet) AS stall,
         max(detail) FILTER (kind = 'watermark_stall' AND quiet) AS quiet,
         max(detail) FILTER (kind IN ('watermark_regression', 'watermark_invalid')) AS bad_watermark,
+        max(detail) FILTER (kind IN ('watermark_lag', 'partition_overdue')) AS behind,
         arg_max(detail, (started_at, window_start)) FILTER (kind IN ('late_data', 'rollback')) AS changed
     FROM store.incidents
     WHERE ended_at IS NULL
@@ -33,6 +34,7 @@ judged AS (
             WHEN i.stall IS NOT NULL THEN ['stalled', i.stall]
             WHEN i.changed IS NOT NULL THEN ['late data', i.changed]
             WHEN i.bad_watermark IS NOT NULL THEN ['stalled', i.bad_watermark]
+            WHEN i.behind IS NOT NULL THEN ['stalled', i.behind]
             WHEN v.commits = 0 THEN ['unknown', 'It has no commits yet.']
             WHEN event_time_column IS NULL THEN ['unknown', 'It has no event-time column, so late rows cannot be seen.']
             WHEN v.watermark IS NULL THEN ['unknown', 'It has no watermark yet, so no partition is final.']

@@ -77,6 +77,10 @@ function optionOf(box) {
     }
   }
   if (box.dataset.unit) values.axisLabel.formatter = units[box.dataset.unit];
+  if ("nines" in box.dataset) {
+    y.axisLabel.formatter = (/** @type {number} */ n) => (n >= y.max ? "all" : `${(100 - 10 ** (2 - n)).toFixed(Math.max(0, n - 2))}%`);
+    y.splitLine.show = true;
+  }
   if (y.type === "log") y.startValue = y.min;
   if (option.visualMap) Object.assign(option.visualMap[0], { itemWidth: 10, itemHeight: 110, min: 0, hoverLink: false });
   Object.assign(option.tooltip, { formatter: tooltip, confine: true, backgroundColor: token("--panel"), borderColor: line });

@@ -42,11 +42,13 @@ type handler func(w io.Writer, r *http.Request) (export.Format, error)
 
 func (a *API) routes() map[string]handler {
 	return map[string]handler{
-		"GET /api/v1/tables":              a.tables,
-		"GET /api/v1/tables/{name}":       a.tables,
-		"GET /api/v1/tables/{name}/final": a.final,
-		"POST /api/v1/sql":                a.sql,
-		"POST /api/v1/audits":             a.audit,
+		"GET /api/v1/tables":               a.tables,
+		"GET /api/v1/tables/{name}":        a.tables,
+		"GET /api/v1/tables/{name}/final":  a.final,
+		"GET /api/v1/tables/{name}/advice": a.advice,
+		"GET /api/v1/reruns":               a.reruns,
+		"POST /api/v1/sql":                 a.sql,
+		"POST /api/v1/audits":              a.audit,
 		"GET /api/v1/openapi.yaml": func(w io.Writer, _ *http.Request) (export.Format, error) {
 			_, err := w.Write(description)
 			return export.Table, err
@@ -140,6 +142,25 @@ func (a *API) tables(w io.Writer, r *http.Request) (export.Format, error) {
 		return "", err
 	}
 	return format, a.Service.Status(r.Context(), w, r.PathValue("name"), format)
+}
+
+// inJSON writes an answer, unless there is an error.
+func inJSON[T any](w io.Writer, answer T, err error) (export.Format, error) {
+	if err != nil {
+		return "", err
+	}
+	return export.JSON, json.NewEncoder(w).Encode(answer)
+}
+
+func (a *API) advice(w io.Writer, r *http.Request) (export.Format, error) {
+	answer, err := a.Service.Advise(r.Context(), r.PathValue("name"), r.URL.Query().Get("target"))
+	return inJSON(w, answer, err)
+}
+
+func (a *API) reruns(w io.Writer, r *http.Request) (export.Format, error) {
+	query := r.URL.Query()
+	answer, err := a.Service.Reruns(r.Context(), service.RerunsRequest{Tables: query["table"], Since: withPlus(query.Get("since")), Cursor: query.Get("cursor")})
+	return inJSON(w, answer, err)
 }
 
 type sqlRequest struct {

@@ -43,7 +43,7 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 
 	spec, err := openapi3.NewLoader().LoadFromData(description)
 	require.NoError(t, err)
-	for _, name := range []string{"Table", "Outcome", "Answer"} {
+	for _, name := range []string{"Table", "Outcome", "Answer", "Advice", "Reruns"} {
 		spec.Components.Schemas[name].Value.AdditionalProperties.Has = new(false) // so that a field which is not described fails
 	}
 	row := spec.Components.Schemas["Table"].Value
@@ -126,7 +126,13 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	const gate = "GET /api/v1/tables/marked/final?through="
 	call(gate+"2020-12-07T12:00:00+01:00", "", http.StatusOK,
 		`"watermark":"2020-12-07T11:05:00Z","watermark_source":"summary:automq.watermark","snapshot_id":"`+strconv.FormatInt(head.ID, 10)+`","usual_wait_seconds":420,`)
+	call(gate+"2020-12-06&timezone=Asia/Tokyo", "", http.StatusUnprocessableEntity, "nothing else")
 	call(gate+"2020-12-07+11:01", "", http.StatusNotFound, `"through":"2020-12-07T12:00:00Z","final_through":"2020-12-07T11:00:00Z"`)
+	call("GET /api/v1/tables/marked/advice?target=99%25", "", http.StatusOK, `"recommended":null`)
+	call("GET /api/v1/tables/marked/advice?target=all", "", http.StatusBadRequest, "is not a target")
+	call("GET /api/v1/tables/market/advice", "", http.StatusNotFound, "did you mean marked")
+	call("GET /api/v1/reruns?table=mark*&since=2020-12-07T11:00+01:00", "", http.StatusOK, `"ranges":[]`)
+	call("GET /api/v1/reruns?cursor=x", "", http.StatusBadRequest, "is not a cursor")
 	require.NoError(t, os.RemoveAll(marked.Address))
 	_, err = auditor.Audit(t.Context(), marked, audit.Options{})
 	require.Error(t, err)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark-audit/tidemark/audit/advice"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/queries/export"
@@ -58,6 +59,31 @@ func (c *Client) call(ctx context.Context, w io.Writer, path string, body []byte
 		return service.UsageError{Err: errors.New(answer.Error)}
 	}
 	return errors.New(answer.Error)
+}
+
+func post[Answer, Request any](ctx context.Context, c *Client, path string, request Request) (Answer, error) {
+	body, _ := json.Marshal(request)
+	return ask[Answer](ctx, c, path, body)
+}
+
+// ask is call for an answer in JSON.
+func ask[Answer any](ctx context.Context, c *Client, path string, body []byte) (answer Answer, _ error) {
+	var text bytes.Buffer
+	err := c.call(ctx, &text, path, body)
+	if err == nil {
+		err = json.Unmarshal(text.Bytes(), &answer)
+	}
+	return answer, err
+}
+
+// Advise is service.Service.Advise.
+func (c *Client) Advise(ctx context.Context, name, target string) (advice.Advice, error) {
+	return ask[advice.Advice](ctx, c, "/api/v1/tables/"+url.PathEscape(name)+"/advice?target="+url.QueryEscape(target), nil)
+}
+
+// Reruns is service.Service.Reruns.
+func (c *Client) Reruns(ctx context.Context, r service.RerunsRequest) (service.Reruns, error) {
+	return ask[service.Reruns](ctx, c, "/api/v1/reruns?"+url.Values{"table": r.Tables, "since": {r.Since}, "cursor": {r.Cursor}}.Encode(), nil)
 }
 
 // Status is service.Service.Status.

@@ -20,10 +20,15 @@ func (n notYet) Error() string { return n.Reason }
 // spacedOffset is what is left of "+02:00" after a time, if a scheduler's template did not escape it.
 var spacedOffset = regexp.MustCompile(`([T ]\d\d:?\d\d[\d:.]*) (\d\d(:?\d\d)?)$`)
 
+func withPlus(text string) string { return spacedOffset.ReplaceAllString(text, "$1+$2") }
+
 func (a *API) final(w io.Writer, r *http.Request) (export.Format, error) {
-	through, err := chrono.ParseThrough(spacedOffset.ReplaceAllString(r.URL.Query().Get("through"), "$1+$2"))
+	through, err := chrono.ParseThrough(withPlus(r.URL.Query().Get("through")))
 	if err != nil {
 		return "", statusError{http.StatusUnprocessableEntity, errors.New("through: " + err.Error())}
+	}
+	if query := r.URL.Query(); len(query) > 1 || len(query["through"]) > 1 {
+		return "", statusError{http.StatusUnprocessableEntity, errors.New("the gate takes one through and nothing else: it answers by the server's settings")}
 	}
 	name := r.PathValue("name")
 	answer, err := a.Service.Final(r.Context(), name, through)

@@ -1,10 +1,8 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"crypto/subtle"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -22,6 +20,7 @@ func (a *API) localRoutes() map[string]handler {
 		"POST " + localPrefix + "check":    local(a, a.Service.Check),
 		"POST " + localPrefix + "publish":  local(a, a.Service.Publish),
 		"POST " + localPrefix + "finalize": local(a, a.Service.Finalize),
+		"POST " + localPrefix + "silence":  local(a, a.Service.Silence),
 	}
 }
 
@@ -39,21 +38,8 @@ func local[Request, Answer any](a *API, do func(context.Context, Request) (Answe
 			return "", err
 		}
 		answer, err := do(r.Context(), request)
-		if err != nil {
-			return "", err
-		}
-		return export.JSON, json.NewEncoder(w).Encode(answer)
+		return inJSON(w, answer, err)
 	}
-}
-
-func post[Answer, Request any](ctx context.Context, c *Client, path string, request Request) (answer Answer, _ error) {
-	body, _ := json.Marshal(request)
-	var text bytes.Buffer
-	err := c.call(ctx, &text, path, body)
-	if err == nil {
-		err = json.Unmarshal(text.Bytes(), &answer)
-	}
-	return answer, err
 }
 
 // Check is service.Service.Check.
@@ -69,4 +55,9 @@ func (c *Client) Publish(ctx context.Context, r service.PublishRequest) ([]servi
 // Finalize is service.Service.Finalize.
 func (c *Client) Finalize(ctx context.Context, r service.FinalizeRequest) (service.Outcome, error) {
 	return post[service.Outcome](ctx, c, localPrefix+"finalize", r)
+}
+
+// Silence is service.Service.Silence.
+func (c *Client) Silence(ctx context.Context, r service.SilenceRequest) (string, error) {
+	return post[string](ctx, c, localPrefix+"silence", r)
 }

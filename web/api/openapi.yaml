@@ -41,6 +41,33 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/Answer"}}
         "422": {$ref: "#/components/responses/Error"}
+  /api/v1/tables/{name}/advice:
+    get:
+      summary: The table's record, replayed under a range of policies.
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: target, in: query, schema: {type: string, default: 99.9%}}
+      responses:
+        "200":
+          description: The replay. It may recommend nothing.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Advice"}}
+        "400": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+  /api/v1/reruns:
+    get:
+      summary: The final partitions that changed or reopened.
+      parameters:
+        - {name: table, in: query, schema: {type: array, items: {type: string}}, description: Names or patterns. The default is all.}
+        - {name: since, in: query, schema: {type: string, default: 1d}, description: A time or a duration.}
+        - {name: cursor, in: query, schema: {type: string}, description: "That of an earlier answer, in place of since."}
+      responses:
+        "200":
+          description: Ranges, by table and start.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Reruns"}}
+        "400": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
   /api/v1/sql:
     post:
       summary: Runs one query over the views.
@@ -135,6 +162,70 @@ components:
         snapshot_id: {type: string, nullable: true, description: The snapshot to read; null until it is final.}
         usual_wait_seconds: {type: number, nullable: true, description: "The median time from a partition's end until it was final, over the latest 100."}
         audited_at: {type: string, format: date-time, nullable: true}
+    Advice:
+      type: object
+      required: [table_name, target, summary, recommended, sample, policies]
+      properties:
+        table_name: {type: string}
+        target: {type: number}
+        summary: {type: array, items: {type: string}, description: For people; its wording may change.}
+        recommended: {nullable: true, allOf: [{$ref: "#/components/schemas/Policy"}]}
+        config: {type: string, description: YAML for tidemark.yaml; empty without a recommendation.}
+        dbt: {type: string, description: YAML for a microbatch model; empty if no fixed delay would do.}
+        sample:
+          type: object
+          properties:
+            partitions: {type: integer}
+            rows: {type: integer}
+            later_partitions: {type: integer}
+            from: {type: string, format: date-time, nullable: true}
+            until: {type: string, format: date-time, nullable: true}
+            settles_seconds: {type: number}
+            left_out_before_record: {type: integer}
+            left_out_young: {type: integer}
+            left_out_not_exact: {type: integer}
+        policies: {type: array, items: {$ref: "#/components/schemas/Policy"}}
+    Policy:
+      type: object
+      properties:
+        watermark: {type: string}
+        grace_seconds: {type: number}
+        estimated: {type: boolean}
+        today: {type: boolean, description: It is the policy in force.}
+        inexact_reason: {type: string, description: Empty if its scores are exact.}
+        all: {$ref: "#/components/schemas/Score"}
+        earlier: {$ref: "#/components/schemas/Score"}
+        later: {$ref: "#/components/schemas/Score"}
+    Score:
+      type: object
+      properties:
+        rows: {type: integer}
+        missed_rows: {type: integer}
+        missed_amount: {type: number, nullable: true}
+        changed_partitions: {type: integer}
+        median_wait_seconds: {type: number}
+        worst_wait_seconds: {type: number}
+    Reruns:
+      type: object
+      required: [ranges, cursor, warnings]
+      properties:
+        ranges:
+          type: array
+          items:
+            type: object
+            properties:
+              table_name: {type: string}
+              start: {type: string, format: date-time}
+              end: {type: string, format: date-time}
+              arrived_rows: {type: integer}
+              removed_rows: {type: integer}
+              net_amount: {type: number, nullable: true}
+              reopened: {type: boolean}
+              last_changed_at: {type: string, format: date-time}
+              exact: {type: boolean}
+              inexact_reason: {type: string, nullable: true}
+        cursor: {type: string, description: Pass it back as it is.}
+        warnings: {type: array, items: {type: string}}
     Outcome:
       type: object
       required: [table_name, commits, pending_commits, files, bytes]

@@ -27,6 +27,7 @@ type Chart struct {
 	Option string // for ECharts, as JSON
 	Unit   string // of its axis of values
 	Zoom   bool   // dragging across it narrows the page's range
+	Nines  bool   // its vertical axis counts the nines of a share, and ends at all
 }
 
 func finish(c *charts.RectChart, unit string) Chart {

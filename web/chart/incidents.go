@@ -20,6 +20,8 @@ type Kind struct {
 var Kinds = map[string]Kind{
 	"late_data":            {"Late data", "late", late},
 	"watermark_stall":      {"Watermark stall", "stall", bad},
+	"watermark_lag":        {"Lag over objective", "lag", "--gold"},
+	"partition_overdue":    {"Partition overdue", "overdue", "--teal"},
 	"watermark_regression": {"Watermark went back", "went back", violet},
 	"watermark_invalid":    {"Invalid watermark", "invalid", accent},
 	"history_gap":          {"Gap in history", "gap", grey},

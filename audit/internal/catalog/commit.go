@@ -13,6 +13,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/aws/aws-sdk-go-v2/service/glue"
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
+	"github.com/aws/smithy-go"
 	hive "github.com/beltran/gohive/hive_metastore"
 
 	"github.com/tidemark-audit/tidemark/queries"
@@ -20,6 +21,11 @@ import (
 
 // ErrConflict means that another commit came first, and that this one has surely not happened.
 var ErrConflict = errors.New("another commit came first")
+
+// Refusal is another failure after which the commit has surely not happened.
+type Refusal struct{ Err error }
+
+func (r Refusal) Error() string { return r.Err.Error() }
 
 // Change is a commit. A REST catalog takes it as requirements and updates, and
 // writes the metadata itself; any other swaps one metadata file for the next.
@@ -31,7 +37,7 @@ type Change struct {
 	LockFree bool   // the table's writers do without Hive's locks
 }
 
-// Commit makes a change, in one try: after any other error than ErrConflict it may have happened.
+// Commit makes a change, in one try: after any other error than ErrConflict or a Refusal it may have happened.
 func (c *Catalog) Commit(ctx context.Context, id Identifier, change Change) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -39,10 +45,14 @@ func (c *Catalog) Commit(ctx context.Context, id Identifier, change Change) erro
 	if err == nil {
 		err = b.commit(ctx, id, change)
 	}
-	if err != nil && !errors.Is(err, ErrConflict) {
-		return c.Properties.Scrub(fmt.Errorf("catalog %s: %w", c.Name, err))
+	if err == nil || errors.Is(err, ErrConflict) {
+		return err
 	}
-	return err
+	explained := c.Properties.Scrub(fmt.Errorf("catalog %s: %w", c.Name, err))
+	if errors.As(err, &Refusal{}) {
+		return Refusal{explained}
+	}
+	return explained
 }
 
 func (c *restCatalog) commit(ctx context.Context, id Identifier, change Change) error {
@@ -51,7 +61,9 @@ func (c *restCatalog) commit(ctx context.Context, id Identifier, change Change) 
 	case errors.Is(err, rest.ErrCommitFailed):
 		return ErrConflict
 	case errors.Is(err, rest.ErrForbidden):
-		return fmt.Errorf("permission is missing: the login must be allowed to commit to the table (%w)", err)
+		return Refusal{fmt.Errorf("permission is missing: the login must be allowed to commit to the table (%w)", err)}
+	case errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrBadRequest):
+		return Refusal{err}
 	default:
 		return err
 	}
@@ -67,9 +79,12 @@ func (c *sqlCatalog) commit(ctx context.Context, id Identifier, change Change) e
 		defer func() { _ = db.Close() }()
 	}
 	result, err := db.ExecContext(ctx, c.spell(queries.Text("catalog/commit")), change.To, change.From, c.name, id.namespace().String(), id.table(), change.From)
-	if strings.HasPrefix(sqlState(err), "42") {
-		return fmt.Errorf("the user needs the permission UPDATE on iceberg_tables (%w)", err)
-	} else if err != nil {
+	switch state := sqlState(err); {
+	case strings.HasPrefix(state, "42"):
+		return Refusal{fmt.Errorf("the user needs the permission UPDATE on iceberg_tables (%w)", err)}
+	case strings.HasPrefix(state, "25") || (err != nil && c.writable != "" && ctx.Err() == nil): // a read-only replica, or SQLite, which has no network to lose an answer
+		return Refusal{err}
+	case err != nil:
 		return err
 	}
 	rows, err := result.RowsAffected()
@@ -91,11 +106,11 @@ func (change Change) swap(parameters map[string]string) error {
 func (c *glueCatalog) commit(ctx context.Context, id Identifier, change Change) error {
 	found, err := c.client.GetTable(ctx, &glue.GetTableInput{CatalogId: c.id, DatabaseName: new(id.namespace().String()), Name: new(id.table())})
 	if err != nil {
-		return explainGlue(err, "GetTable")
+		return Refusal{explainGlue(err, "GetTable")}
 	}
 	t := found.Table
 	if t == nil || t.VersionId == nil {
-		return errors.New("it gave no version of the table, without which a commit could overwrite another")
+		return Refusal{errors.New("it gave no version of the table, without which a commit could overwrite another")}
 	}
 	if err := change.swap(t.Parameters); err != nil {
 		return err
@@ -110,14 +125,17 @@ func (c *glueCatalog) commit(ctx context.Context, id Identifier, change Change) 
 	if _, lost := errors.AsType[*types.ConcurrentModificationException](err); lost {
 		return ErrConflict
 	}
-	return explainGlue(err, "UpdateTable")
+	if denied, ok := errors.AsType[smithy.APIError](err); ok && denied.ErrorCode() == "AccessDeniedException" {
+		return Refusal{explainGlue(err, "UpdateTable")}
+	}
+	return err
 }
 
 func (c *hiveCatalog) commit(ctx context.Context, id Identifier, change Change) error {
 	if !change.LockFree {
 		unlock, err := c.lock(ctx, id)
 		if err != nil {
-			return fmt.Errorf("cannot lock the table: %w", err)
+			return Refusal{fmt.Errorf("cannot lock the table: %w", err)}
 		}
 		defer unlock()
 	}
@@ -155,6 +173,7 @@ func (c *hiveCatalog) lock(ctx context.Context, id Identifier) (unlock func(), _
 		component, request := hive.NewLockComponent(), hive.NewLockRequest()
 		component.Type, component.Level = hive.LockType_EXCLUSIVE, hive.LockLevel_TABLE
 		component.Dbname, component.Tablename = id.namespace().String(), new(id.table())
+		component.OperationType = hive.DataOperationType_NO_TXN // a strict metastore refuses the default, UNSET
 		request.Component, request.User = []*hive.LockComponent{component}, "tidemark"
 		request.Hostname, _ = os.Hostname()
 		if lock, err = client.Lock(ctx, request); err != nil {

@@ -129,6 +129,7 @@ type SignOff struct {
 	At, Through chrono.Instant
 	Head        int64
 	By, Note    string
+	Fallen      bool // Head was rolled back, as far as the record last knew
 }
 
 // Reading is the sign-off as a value of the manual watermark. It counts from after its commit.

@@ -53,7 +53,8 @@ func (b Backfills) keys() (keys []string) {
 	return keys
 }
 
-func (b Backfills) marks(c *facts.Header) bool {
+// Marks reports whether a commit is a backfill.
+func (b Backfills) Marks(c *facts.Header) bool {
 	for _, m := range b {
 		value, has := c.Summary[m.key]
 		switch {

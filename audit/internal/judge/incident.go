@@ -15,6 +15,8 @@ const (
 	KindStall      = "watermark_stall"
 	KindInvalid    = "watermark_invalid"
 	KindGap        = "history_gap"
+	KindLag        = "watermark_lag"
+	KindOverdue    = "partition_overdue"
 	KindRollback   = "rollback"
 )
 

@@ -15,13 +15,17 @@ import (
 
 // Policy is the settings that turn facts into verdicts.
 type Policy struct {
-	Source       watermark.Source
-	Parser       watermark.Parser
-	Grace        time.Duration
-	Window       time.Duration // the usual length of a partition
-	StallAfter   time.Duration // 0 to go by the watermark's usual step
-	MaxLateShare float64
-	Backfills    Backfills
+	Source     watermark.Source
+	Parser     watermark.Parser
+	Grace      time.Duration
+	Grid       chrono.Grid
+	StallAfter time.Duration // 0 to go by the watermark's usual step
+	Backfills  Backfills
+
+	// The objectives. Only the share must be set.
+	MaxLateShare        float64
+	MaxLateAmount       string
+	MaxLag, FinalWithin time.Duration
 }
 
 // FinalThrough returns the time by which a partition must end to be final under a watermark.
@@ -38,6 +42,8 @@ func (p *Policy) SummaryKeys() []string {
 	switch p.Source.Kind {
 	case watermark.Summary:
 		keys = append(keys, p.Source.Key)
+	case watermark.Property:
+		keys = append(keys, watermark.OwnKey)
 	case watermark.Column:
 		keys = append(keys, watermark.StreamKey)
 	}
@@ -95,6 +101,7 @@ type Judgement struct {
 	Steps     []Step
 	Incidents []Incident
 	Reversals []Reversal
+	Overdue   []chrono.Instant // the ends of the windows that were not final within the objective
 
 	Watermark, FinalThrough chrono.Instant
 	Doubt                   string // why they may be later than they seem
@@ -112,6 +119,8 @@ func Judge(record *Record, policy *Policy, now chrono.Instant) *Judgement {
 		j.Watermark = max(j.Watermark, now)
 	} else {
 		t.findStalls(record.Rollbacks, now)
+		t.findLags(record.Rollbacks, now)
+		t.findOverdue(record.Rollbacks, now)
 	}
 	j.FinalThrough = policy.FinalThrough(j.Watermark)
 	t.findGaps()

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -21,31 +22,49 @@ const (
 	usualOf, usualOfAtLeast = 20, 5
 )
 
+// standstill is the time for which one step's watermark held.
+type standstill struct {
+	Step
+	index        int
+	since, until chrono.Instant
+	commits      []*facts.Header // that came meanwhile
+	open         bool            // it holds now
+}
+
+// standstills yields them in order, but for those in which the watermark may have moved unseen.
+func (t *timeline) standstills(rollbacks []facts.Rollback, now chrono.Instant) iter.Seq[standstill] {
+	return func(yield func(standstill) bool) {
+		for i, step := range t.Steps {
+			s := standstill{Step: step, index: i, since: step.At, until: now, commits: t.lineage[step.commit+1:], open: i == len(t.Steps)-1}
+			if !s.open {
+				next := t.Steps[i+1]
+				if s.until, s.commits = next.At, t.lineage[step.commit+1:next.commit+1]; next.Doubt == doubtProperty || slices.ContainsFunc(s.commits, afterUnread) {
+					continue
+				}
+			}
+			for _, r := range rollbacks {
+				if r.At <= s.until {
+					s.since = max(s.since, r.At) // until then it moved on the abandoned commits
+				}
+			}
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
 // findStalls reports each time that the watermark stood still for too long.
 func (t *timeline) findStalls(rollbacks []facts.Rollback, now chrono.Instant) {
-	for i, step := range t.Steps {
-		since, until, last, open := step.At, now, len(t.lineage)-1, i == len(t.Steps)-1
-		if !open {
-			next := t.Steps[i+1]
-			if until, last = next.At, next.commit; next.Doubt == doubtProperty || slices.ContainsFunc(t.lineage[step.commit+1:last+1], afterUnread) {
-				continue // it may have moved unseen
-			}
-		}
-		for _, r := range rollbacks {
-			if r.At <= until {
-				since = max(since, r.At) // until then it moved on the abandoned commits
-			}
-		}
-		if !open && t.policy.StallAfter == 0 && until.Sub(since) <= shortestStall {
+	for s := range t.standstills(rollbacks, now) {
+		if !s.open && t.policy.StallAfter == 0 && s.until.Sub(s.since) <= shortestStall {
 			continue
 		}
-		if due := since.Add(t.stallThreshold(i)); until <= due {
-			if open {
-				t.Again = min(t.Again, due+1)
-			}
-			continue
+		if due := s.since.Add(t.stallThreshold(s.index)); s.until > due {
+			t.Incidents = append(t.Incidents, t.stall(s.Step, s.since, s.until, s.commits, s.open))
+		} else if s.open {
+			t.Again = min(t.Again, due+1)
 		}
-		t.Incidents = append(t.Incidents, t.stall(step, since, until, t.lineage[step.commit+1:last+1], open))
 	}
 }
 
@@ -59,8 +78,8 @@ func (t *timeline) stallThreshold(step int) time.Duration {
 	for i := max(0, step-usualOf); i < max(step, usualOfAtLeast) && i+1 < len(t.Steps); i++ {
 		waits = append(waits, t.Steps[i+1].At.Sub(t.Steps[i].At))
 	}
-	if source := t.policy.Source; len(waits) == 0 && (source.Kind == watermark.Manual || source.Key == watermark.OwnKey) {
-		waits = append(waits, min(t.policy.Window, 365*24*time.Hour)) // these move a partition at a time
+	if source := t.policy.Source; len(waits) == 0 && (source.Kind == watermark.Manual || source.IsOwn()) {
+		waits = append(waits, min(t.policy.Grid.Window.Usual(), 365*24*time.Hour)) // these move a partition at a time
 	} else if len(waits) == 0 {
 		return shortestStall
 	}

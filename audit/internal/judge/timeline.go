@@ -38,7 +38,7 @@ func replay(record *Record, head int64, policy *Policy) *timeline {
 	for i, c := range t.lineage {
 		t.index = i
 		v := &t.Verdicts[i]
-		*v = Verdict{Commit: c, FinalThrough: policy.FinalThrough(t.Watermark), Backfill: policy.Backfills.marks(c), Published: chrono.None}
+		*v = Verdict{Commit: c, FinalThrough: policy.FinalThrough(t.Watermark), Backfill: policy.Backfills.Marks(c), Published: chrono.None}
 		if c.AfterUnread && i == 0 && policy.Source.Kind != watermark.Manual { // all sign-offs are on record
 			t.Doubt = doubtFirst
 		} else if c.AfterUnread && !betweenCommits {
@@ -56,6 +56,9 @@ func replay(record *Record, head int64, policy *Policy) *timeline {
 				v.Published = t.publish(text, c.ArrivedAt)
 			}
 		case watermark.Column:
+			if v.Backfill {
+				break // its job's watermark says nothing of the stream
+			}
 			if with := readings[i].with; len(with) > 0 {
 				v.Published = t.publish(with[0].Value, c.ArrivedAt)
 			} else if watermark.Streamed(c.Summary) && c.Operation != "replace" {

@@ -38,6 +38,9 @@ var kinds = map[string]Kind{
 	"string": String, "uuid": UUID, "binary": Binary, "struct": Struct, "list": List, "map": Map,
 }
 
+// KindOf returns the kind of a type that has no parameters.
+func KindOf(name string) Kind { return kinds[name] }
+
 // IsTime reports whether values of the kind are dates or timestamps.
 func (k Kind) IsTime() bool { return k == Date || (k >= Timestamp && k <= TimestampTZNanos) }
 

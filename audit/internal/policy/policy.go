@@ -37,6 +37,8 @@ type Choice struct {
 	Given  string       `json:"given,omitempty"`  // as it was written
 	Fields []int        `json:"fields,omitempty"` // the ids of the columns that it names
 
+	Number float64 `json:"number,omitempty"` // of an objective: a share, or seconds
+
 	// The type and the parts of the name of the one column that it names, for SQL that other engines run.
 	Type string   `json:"type,omitempty"`
 	Path []string `json:"path,omitempty"`
@@ -70,7 +72,10 @@ var shaping = []settings.Key{settings.EventTime, settings.ChangeTime, settings.W
 
 // judging are the settings that only verdicts depend on. They come anew with
 // each audit, where a flag for any other setting holds until it is given again.
-var judging = []settings.Key{settings.Watermark, settings.Inclusive, settings.Grace, settings.MaxLateShare, settings.StallAfter}
+var judging = []settings.Key{
+	settings.Watermark, settings.Inclusive, settings.Grace, settings.StallAfter,
+	settings.MaxLateShare, settings.MaxLateAmount, settings.MaxLag, settings.FinalWithin,
+}
 
 // Reshapes describes each change from earlier choices that needs a re-read.
 func (p *Policy) Reshapes(earlier Choices) (changes []string) {

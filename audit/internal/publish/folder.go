@@ -16,12 +16,15 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 )
 
+// KeptByCatalog reports whether a metadata file is named as a catalog names them. Its folder then does not show which is current.
+func KeptByCatalog(file string) bool { return !numberedFile.MatchString(file) }
+
 // A table of the Hadoop catalog has no other catalog than its folder: whoever makes the next v*.metadata.json has committed.
 var numberedFile = regexp.MustCompile(`/v\d+(\.gz)?\.metadata\.json$`)
 
 func (c *Commit) checkFolder() error {
 	const fix = "add its catalog to the config, and give the table's name there"
-	if !numberedFile.MatchString(c.Table.File) {
+	if KeptByCatalog(c.Table.File) {
 		return errors.New("a catalog keeps this table, and would not see a commit to its folder: " + fix)
 	}
 	if storage.IsURL(c.Table.File) {
@@ -40,7 +43,7 @@ func (c *Commit) commitInFolder(ctx context.Context, metadata []byte) error {
 	draft := folder + "." + uuid.NewString() + ".tmp"
 	defer func() { _ = os.Remove(draft) }()
 	if err := c.Files.Write(ctx, draft, metadata); err != nil {
-		return err
+		return catalog.Refusal{Err: err}
 	}
 	// The name is free too if the next file has another ending, or if old files are deleted and both have gone.
 	for _, ending := range []string{".metadata.json", ".gz.metadata.json"} {

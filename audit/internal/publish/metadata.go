@@ -77,7 +77,7 @@ func (c *Commit) nextMetadata(ctx context.Context) (_ []byte, err error) {
 	add(m, "metadata-log", logEntry{TimestampMs: c.Table.UpdatedMs, File: c.recordedFile()})
 	set(m, "last-updated-ms", s.TimestampMs)
 	m.edit("properties", func(properties object) {
-		for key, value := range c.Properties {
+		for key, value := range c.properties {
 			set(properties, key, value)
 		}
 	})

@@ -6,9 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -18,15 +18,14 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/catalog"
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
+	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 )
 
 // Commit is one try to publish on top of a table as it was read. It fails if the branch has moved since.
 type Commit struct {
-	Table      *lake.Table
-	Branch     string
-	Summary    map[string]string
-	Properties map[string]string
-	At         chrono.Instant
+	Table       *lake.Table
+	Branch      string
+	Through, At chrono.Instant
 
 	Files *storage.Reader
 
@@ -35,8 +34,9 @@ type Commit struct {
 	Identifier catalog.Identifier
 	Pointer    catalog.Pointer
 
-	snapshot table.Snapshot
-	written  []string
+	snapshot   table.Snapshot
+	written    []string
+	properties map[string]string
 }
 
 // SnapshotID is that of the new snapshot, once Run has been called.
@@ -56,27 +56,33 @@ func (c *Commit) Check() error {
 	return nil
 }
 
-// Run commits. After any other error than catalog.ErrConflict, the commit may have happened.
+// Run commits. If it fails in a way that leaves no doubt that nothing was committed, it takes its files away again.
 func (c *Commit) Run(ctx context.Context) error {
+	commit, err := c.prepare(ctx)
+	if err == nil {
+		if err = commit(); !errors.As(err, &catalog.Refusal{}) {
+			return err
+		}
+	}
+	c.Undo(context.WithoutCancel(ctx))
+	return err
+}
+
+// prepare writes the files, and returns the step that makes them count.
+func (c *Commit) prepare(ctx context.Context) (commit func() error, _ error) {
 	if err := c.writeSnapshot(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	if c.Catalog != nil && c.Pointer.Metadata != nil {
-		return c.Catalog.Commit(ctx, c.Identifier, c.restChange())
+		return func() error { return c.Catalog.Commit(ctx, c.Identifier, c.restChange()) }, nil
 	}
 	metadata, err := c.nextMetadata(ctx)
-	if err != nil {
-		return err
+	if err != nil || c.Catalog == nil {
+		return func() error { return c.commitInFolder(ctx, metadata) }, err
 	}
-	if c.Catalog == nil {
-		return c.commitInFolder(ctx, metadata)
-	}
-	next, err := c.write(ctx, fmt.Sprintf("%05d-%s%s", lake.Version(c.Table.File)+1, uuid.New(), c.ending()), metadata)
-	if err != nil {
-		return err
-	}
-	lockFree := strings.EqualFold(c.Table.Properties["engine.hive.lock-enabled"], "false")
-	return c.Catalog.Commit(ctx, c.Identifier, catalog.Change{From: c.recordedFile(), To: next, LockFree: lockFree})
+	change := catalog.Change{From: c.recordedFile(), LockFree: strings.EqualFold(c.Table.Properties["engine.hive.lock-enabled"], "false")}
+	change.To, err = c.write(ctx, fmt.Sprintf("%05d-%s%s", lake.Version(c.Table.File)+1, uuid.New(), c.ending()), metadata)
+	return func() error { return c.Catalog.Commit(ctx, c.Identifier, change) }, err
 }
 
 // Undo removes the files of a commit that has surely not happened. What it cannot remove is only an orphan.
@@ -108,13 +114,13 @@ func (c *Commit) write(ctx context.Context, name string, data []byte) (string, e
 func (c *Commit) writeSnapshot(ctx context.Context) error {
 	t := c.Table
 	parent := t.Snapshot(t.Head(c.Branch))
-	summary := iceberg.Properties{"changed-partition-count": "0", "engine-name": "tidemark"}
+	value := c.Through.Time().Format(time.RFC3339)
+	summary := iceberg.Properties{watermark.OwnKey: value, "changed-partition-count": "0", "engine-name": "tidemark"}
 	for key, value := range parent.Summary {
 		if strings.HasPrefix(key, "total-") {
 			summary[key] = value
 		}
 	}
-	maps.Copy(summary, c.Summary)
 	s := &c.snapshot
 	*s = table.Snapshot{
 		SnapshotID: 1 + rand.Int64N(1<<63-1), ParentSnapshotID: &parent.ID, SchemaID: &t.CurrentSchemaID,
@@ -123,6 +129,8 @@ func (c *Commit) writeSnapshot(ctx context.Context) error {
 	if t.FormatVersion >= 2 {
 		s.SequenceNumber = t.LastSequence + 1
 	}
+	key, origin := watermark.Origin(c.Branch, s.SnapshotID, s.SequenceNumber, s.TimestampMs)
+	c.properties = map[string]string{watermark.OwnProperty(c.Branch): value, key: origin}
 	list, err := c.manifestList(ctx, parent)
 	if err != nil {
 		return fmt.Errorf("manifest list %s: %w", parent.ManifestList, err)
@@ -168,7 +176,7 @@ func (c *Commit) restChange() catalog.Change {
 	change := catalog.Change{
 		Requirements: []table.Requirement{table.AssertRefSnapshotID(c.Branch, c.snapshot.ParentSnapshotID)},
 		Updates: []table.Update{
-			table.NewSetPropertiesUpdate(c.Properties), table.NewAddSnapshotUpdate(&c.snapshot),
+			table.NewSetPropertiesUpdate(c.properties), table.NewAddSnapshotUpdate(&c.snapshot),
 			table.NewSetSnapshotRefUpdate(c.Branch, c.snapshot.SnapshotID, table.BranchRef, ref.MaxAgeMs, ref.MaxSnapshotAgeMs, ref.MinSnapshots),
 		},
 	}

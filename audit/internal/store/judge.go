@@ -29,10 +29,10 @@ func (s *Store) judge(ctx context.Context, id int32, u *Update) error {
 		sql.Named("id", id), sql.Named("now", u.Now), sql.Named("again", again),
 		sql.Named("has_event_time", plan.EventTime != nil), sql.Named("has_amount", plan.EventTime != nil && plan.Amount != nil),
 		sql.Named("watermark", j.Watermark), sql.Named("final_through", firstOpen.Start), sql.Named("clock_grace_us", clockGrace),
-		sql.Named("doubt", j.Doubt), sql.Named("max_late_share", u.Policy.Judge.MaxLateShare),
+		sql.Named("doubt", j.Doubt), sql.Named("max_late_share", u.Policy.Judge.MaxLateShare), sql.Named("max_late_amount", u.Policy.Judge.MaxLateAmount),
 	}
-	for _, name := range []string{"commits", "hours", "partitions", "rollbacks", "incidents", "table"} {
-		if name == "rollbacks" && len(j.Reversals) == 0 {
+	for _, name := range []string{"commits", "hours", "partitions", "rollbacks", "changelog", "overdue", "incidents", "table"} {
+		if (name == "rollbacks" && len(j.Reversals) == 0) || (name == "overdue" && u.Policy.Judge.FinalWithin == 0) {
 			continue
 		}
 		if err := queries.Exec(ctx, s.writer, "judge/"+name, args...); err != nil {
@@ -49,6 +49,9 @@ func (l *loader) judgement(j *judge.Judgement) {
 	}
 	for _, s := range j.Steps {
 		l.stage("staged_steps", s.At.Time(), s.FinalThrough.Time(), unless(s.Doubt, ""))
+	}
+	for _, end := range j.Overdue {
+		l.stage("staged_overdue", end.Time())
 	}
 	for _, i := range j.Incidents {
 		l.incident(i)

@@ -25,11 +25,14 @@ func (s *Store) Record(ctx context.Context, h *History, policy *judge.Policy) (r
 	return r, err
 }
 
-// SignOffs returns a history's sign-offs, as readings of the manual watermark.
-func (s *Store) SignOffs(ctx context.Context, h *History) (readings []facts.Reading, _ error) {
+// SignOffs returns a history's sign-offs, as readings of the manual watermark. It leaves out
+// those that fell with a commit which the record, having been read anew, no longer has.
+func (s *Store) SignOffs(ctx context.Context, h *History, record *judge.Record) (readings []facts.Reading, _ error) {
 	all, err := queries.All[facts.SignOff](ctx, s.db, "store/signoffs", sql.Named("id", h.ID))
 	for _, signed := range all {
-		readings = append(readings, signed.Reading())
+		if !signed.Fallen || record.Commits[signed.Head] != nil {
+			readings = append(readings, signed.Reading())
+		}
 	}
 	return readings, err
 }

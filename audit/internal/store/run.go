@@ -50,10 +50,3 @@ func (s *Store) PruneRuns(ctx context.Context, now chrono.Instant) error {
 		return queries.Exec(ctx, s.writer, "store/prune_runs", sql.Named("before", now.Add(-idleRunsKept)))
 	})
 }
-
-// MarkReported records that the reports of the weeks up to a time have been written.
-func (s *Store) MarkReported(ctx context.Context, until chrono.Instant) error {
-	return s.write(ctx, func(ctx context.Context) error {
-		return queries.Exec(ctx, s.writer, "store/mark_reported", sql.Named("until", until))
-	})
-}

@@ -75,7 +75,7 @@ func (l *loader) facts(id int32, u *Update) {
 		l.store("rollbacks", id, r.At.Time(), r.From, r.To)
 	}
 	if s := u.SignOff; s != nil {
-		l.store("signoffs", id, s.At.Time(), s.Head, s.Through.Time(), s.By, s.Note)
+		l.store("signoffs", id, s.At.Time(), s.Head, s.Through.Time(), s.By, s.Note, false)
 	}
 }
 

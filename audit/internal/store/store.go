@@ -126,6 +126,9 @@ func attach(ctx context.Context, path, mode string) (*Store, error) {
 // DB is for reading the views.
 func (s *Store) DB() *sql.DB { return s.db }
 
+// Writable reports whether it was opened for writing.
+func (s *Store) Writable() bool { return s.writer != nil }
+
 // Close closes the database. One that Open created is removed again if nothing
 // was written to it, so that a mistyped command leaves no file behind.
 func (s *Store) Close() (err error) {
@@ -139,6 +142,11 @@ func (s *Store) Close() (err error) {
 		err = errors.Join(err, os.Remove(s.path))
 	}
 	return err
+}
+
+// Write is write, for SQL that is not the store's own.
+func (s *Store) Write(ctx context.Context, fn func(context.Context, queries.DB) error) error {
+	return s.write(ctx, func(ctx context.Context) error { return fn(ctx, s.writer) })
 }
 
 // write runs fn in a transaction on the writer. Once begun it is not cancelled:

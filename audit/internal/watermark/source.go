@@ -3,6 +3,7 @@ package watermark
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,17 +33,6 @@ type Source struct {
 	Inclusive bool
 
 	Column *lake.Field // once the table is known
-}
-
-// OwnKey is the key under which Tidemark publishes.
-const OwnKey = "tidemark.complete-through"
-
-// OwnProperty is the table property that Tidemark publishes for a branch. Properties are of the whole table, so each has its own.
-func OwnProperty(branch string) string {
-	if branch == lake.Main {
-		return OwnKey
-	}
-	return OwnKey + "@" + branch
 }
 
 // StreamKey is in the summary of each commit that Flink's sink makes.
@@ -149,6 +139,16 @@ func Detect(m *lake.Metadata, history lake.History) Source {
 		}
 	}
 	return Source{Kind: Derived}
+}
+
+// FirstKnown returns the source that Detect would prefer among the keys of summaries.
+func FirstKnown(summaryKeys []string) (Source, bool) {
+	for _, s := range known {
+		if s.Kind == Summary && slices.Contains(summaryKeys, s.Key) {
+			return s, true
+		}
+	}
+	return Source{}, false
 }
 
 // Outranks reports whether Detect would prefer s to other.

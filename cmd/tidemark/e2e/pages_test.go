@@ -156,7 +156,7 @@ func TestPages(t *testing.T) {
 	t.Run("every page in both themes and on a phone", func(t *testing.T) {
 		b := newTab(t, w.site)
 		for theme, width := range map[string]int64{"light": 1360, "dark": 390} {
-			for _, path := range []string{"/", tablePath, partitionPath, "/incidents", "/reports", "/sql?q=FROM+tables"} {
+			for _, path := range []string{"/", tablePath, partitionPath, tablePath + "/advice?target=90%25", "/incidents", "/reports", "/sql?q=FROM+tables"} {
 				b.look(theme, width)
 				b.open(path)
 				b.accessible(theme + " " + path)

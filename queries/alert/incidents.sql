@@ -1,0 +1,14 @@
+-- The incidents that are open, or that ended since shortly before alerts last looked. Those of
+-- a table whose first audit is under way are left until it is done, but for its failures.
+SELECT
+    history_id, concat_ws(' ', i.kind, epoch_us(i.started_at), epoch_us(i.window_start)) AS key,
+    h.table_name AS "table", coalesce(store.setting(h.settings, 'owner'), '') AS owner,
+    i.kind, i.started_at, i.ended_at, i.window_start, i.detail, i.quiet, v.watermark, seen.audited_at IS NULL AS first_look,
+    EXISTS (FROM store.silences AS s WHERE s.history_id = h.history_id AND s.ends_at > $now AND coalesce(s.kind, i.kind) = i.kind) AS silenced
+FROM store.all_incidents AS i
+JOIN store.histories AS h USING (history_id)
+LEFT JOIN store.table_verdicts AS v USING (history_id)
+LEFT JOIN store.alert_positions AS seen USING (history_id)
+WHERE (h.audited_at IS NOT NULL OR i.kind = 'audit_failure')
+    AND (i.ended_at IS NULL OR i.ended_at >= coalesce(seen.audited_at, h.audited_at, $now) - INTERVAL 15 MINUTE)
+ORDER BY h.table_name, i.started_at, i.window_start;

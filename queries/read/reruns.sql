@@ -1,0 +1,29 @@
+-- The changes to final partitions that were logged after a position or, if $after is NULL, that happened since a time.
+-- The log's last position comes from the same moment, on each row or on one that has nothing else.
+WITH found AS (
+    SELECT * EXCLUDE (position, abandoned) FROM store.changelog WHERE position > $after::BIGINT
+    UNION ALL
+    FROM store.final_changes WHERE $after::BIGINT IS NULL AND happened_at >= $since::TIMESTAMPTZ
+),
+summed AS (
+    SELECT
+        history_id, window_start, window_end, sum(arrived_rows)::BIGINT AS arrived_rows, sum(removed_rows)::BIGINT AS removed_rows,
+        store.known_sum(net_amount)::VARCHAR AS net_amount, bool_or(reopened) AS reopened, max(happened_at) AS last_changed_at, coalesce(max(doubt), '') AS doubt
+    FROM found
+    GROUP BY ALL
+),
+tables_found AS (
+    SELECT
+        history_id, table_name, store.setting(settings, 'window') AS "window", store.setting(settings, 'timezone') AS zone,
+        (SELECT min(window_start) FROM store.partition_verdicts AS p WHERE p.history_id = h.history_id) AS oldest
+    FROM store.histories AS h
+    WHERE history_id IN (SELECT history_id FROM summed)
+)
+SELECT
+    (SELECT id FROM store.identity) AS database, last.position,
+    coalesce(table_name, '') AS "table", coalesce("window", '') AS "window", coalesce(zone, '') AS zone, oldest, window_start, window_end,
+    coalesce(arrived_rows, 0) AS arrived_rows, coalesce(removed_rows, 0) AS removed_rows, net_amount, coalesce(reopened, false) AS reopened,
+    last_changed_at, coalesce(doubt, '') AS doubt
+FROM (SELECT coalesce(max(position), 0) AS position FROM store.changelog) AS last
+LEFT JOIN (FROM summed JOIN tables_found USING (history_id)) ON true
+ORDER BY table_name, window_start, window_end;
