@@ -3,10 +3,13 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # Where "make e2e" installs its servers.
 SERVERS ?= $(HOME)/.cache/tidemark-e2e
 
+# Where "make bench" keeps its tables.
+BENCH ?= $(HOME)/.cache/tidemark-bench
+
 # No test may probe a cloud's metadata address.
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: build demo test e2e e2e-engines bench-pages lint vendor generate check-generated
+.PHONY: build demo test e2e e2e-engines bench bench-pages lint vendor generate check-generated
 
 build:
 	go build -ldflags='-s -w' -o bin/tidemark ./cmd/tidemark
@@ -25,6 +28,16 @@ e2e-engines: build
 	.ci/install-servers $(SERVERS)
 	.ci/install-engines $(SERVERS)
 	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e,engines -count=1 -timeout 30m -v -run Engines ./cmd/tidemark/e2e
+
+bench: build bin/peer
+	go build -ldflags='-s -w' -o bin/ ./cmd/tidemark/bench/...
+	bin/bench -folder $(BENCH) -python bin/peer/bin/python -only '$(ONLY)'
+
+bin/peer: cmd/tidemark/bench/peer.py
+	python3 -m venv $@
+	$@/bin/pip install -q 'pyiceberg[pyarrow]' duckdb mypy || { rm -r $@; exit 1; }
+	$@/bin/mypy --strict --cache-dir=$@/mypy $< || { rm -r $@; exit 1; }
+	touch $@
 
 bench-pages:
 	go test ./web -run '^$$' -bench Pages -benchtime 20x -timeout 30m

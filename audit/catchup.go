@@ -34,10 +34,9 @@ const remoteReaders = 32
 // catchUp is the part of a run that reads new commits.
 type catchUp struct {
 	*run
-	record       *judge.Record
-	jobs         []*scan.Job
-	update       store.Update // what is not saved yet
-	recordsByDay map[int64]int
+	record *judge.Record
+	jobs   []*scan.Job
+	update store.Update // what is not saved yet
 }
 
 func (r *run) newCatchUp(ctx context.Context) (*catchUp, *scan.Scanner, error) {
@@ -96,7 +95,11 @@ func (r *run) catchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.save(ctx)
+	if err := c.save(ctx); err != nil {
+		return err
+	}
+	c.store.Keep(c.update.Working)
+	return nil
 }
 
 func (c *catchUp) progress(done int) {
@@ -110,19 +113,26 @@ func (c *catchUp) prepare(ctx context.Context) error {
 	if err == nil {
 		err = c.checkBackfills()
 	}
-	if err == nil && len(c.jobs) > 0 && len(c.record.Commits) > 0 {
-		c.recordsByDay, err = c.store.RecordsByDay(ctx, c.update.History, c.jobs[0].Header.ArrivedAt)
-	}
 	return err
 }
 
 // findBacklog loads the record, and finds the commits and rollbacks that are new.
 func (c *catchUp) findBacklog(ctx context.Context) (err error) {
 	h := c.update.History
-	c.record, c.recordsByDay = &judge.Record{Commits: map[int64]*facts.Header{}, Head: lake.NoSnapshot}, map[int64]int{}
 	if c.Reread || c.store == nil {
 		h.Position.V.Properties = nil
-	} else if c.record, err = c.store.Record(ctx, h, &c.policy.Judge); err != nil {
+	}
+	switch {
+	case c.store == nil:
+		c.record = &judge.Record{Commits: map[int64]*facts.Header{}, Head: lake.NoSnapshot}
+	case c.onlyAsking:
+		c.record, err = c.store.Record(ctx, h, &c.policy.Judge)
+	default:
+		if c.update.Working, err = c.store.Resume(ctx, h, &c.policy.Judge, c.Reread); err == nil {
+			c.record = c.update.Working.Record
+		}
+	}
+	if err != nil {
 		return err
 	}
 	var start *settings.Start
@@ -183,7 +193,7 @@ func (c *catchUp) foresee() func(*scan.Job, chrono.Instant) chrono.Instant {
 		}
 		through := v.FinalThrough
 		if rules.Source.Kind == watermark.Derived {
-			through, derived = rules.FinalThrough(derived), max(derived, newest)
+			through, derived = max(rules.FinalThrough(derived), judgement.Floor), max(derived, newest)
 		}
 		if v.Backfill {
 			return chrono.None
@@ -217,12 +227,8 @@ func (c *catchUp) save(ctx context.Context) error {
 		u.Now = c.record.Commits[c.record.Head].ArrivedAt // what came later is not known yet
 	}
 	u.Judgement = judge.Judge(c.record, &c.policy.Judge, u.Now)
-	verdicts := bySeq(u.Judgement)
-	for _, commit := range u.Commits {
-		v, day := verdicts[commit.Seq], store.Day(commit.ArrivedAt)
-		late := slices.DeleteFunc(commit.Records, func(r facts.Record) bool { return v == nil || !v.Late(r.Window) })
-		commit.Records = late[:min(len(late), max(0, RecordsPerDay-c.recordsByDay[day]))]
-		c.recordsByDay[day] += len(commit.Records)
+	if err := c.capRecords(ctx); err != nil {
+		return err
 	}
 	if err := c.store.Save(ctx, u); err != nil {
 		return err
@@ -230,6 +236,27 @@ func (c *catchUp) save(ctx context.Context) error {
 	saved := *u.History
 	c.history = &saved
 	c.result.Commits += int64(len(u.Commits))
-	c.update = store.Update{History: u.History, Policy: u.Policy}
+	c.update = store.Update{History: u.History, Policy: u.Policy, Working: u.Working}
 	return nil
+}
+
+// capRecords keeps of the unsaved records those that are late, and within the cap of their day.
+func (c *catchUp) capRecords(ctx context.Context) error {
+	verdicts, since := bySeq(c.update.Judgement), chrono.Latest
+	for _, commit := range c.update.Commits {
+		v := verdicts[commit.Seq]
+		if commit.Records = slices.DeleteFunc(commit.Records, func(r facts.Record) bool { return v == nil || !v.Late(r.Window) }); len(commit.Records) > 0 {
+			since = min(since, commit.ArrivedAt)
+		}
+	}
+	if since == chrono.Latest {
+		return nil
+	}
+	byDay, err := c.store.RecordsByDay(ctx, c.update.Working, since)
+	for _, commit := range c.update.Commits {
+		day := store.Day(commit.ArrivedAt)
+		commit.Records = commit.Records[:min(len(commit.Records), max(0, RecordsPerDay-byDay[day]))]
+		byDay[day] += len(commit.Records)
+	}
+	return err
 }

@@ -58,12 +58,17 @@ type db struct {
 
 func newDB(t tester) *db {
 	d := &db{t: t, path: filepath.Join(tempDir(t), "audit.duckdb")}
-	var err error
-	d.Auditor, err = audit.Open(t.Context(), d.path)
-	require.NoError(t, err)
-	d.Now = func() time.Time { return d.now.Time() }
+	d.reopen()
 	t.Cleanup(func() { require.NoError(t, d.Close()) })
 	return d
+}
+
+// reopen opens the database once it is closed.
+func (d *db) reopen() {
+	var err error
+	d.Auditor, err = audit.Open(d.t.Context(), d.path)
+	require.NoError(d.t, err)
+	d.Now = func() time.Time { return d.now.Time() }
 }
 
 // try audits with flags such as "grace=30m". The flag "reread" is an option.

@@ -30,7 +30,7 @@ func (c *catchUp) readValues(ctx context.Context, commits int) (err error) {
 	case watermark.Manual:
 		c.record.Readings, err = c.store.SignOffs(ctx, c.history, c.ahead())
 	}
-	c.update.Readings, c.update.FirstReading = readings, len(c.record.Readings)
+	c.update.Readings = readings
 	c.record.Readings = append(c.record.Readings, readings...)
 	return err
 }
@@ -66,7 +66,8 @@ func (c *catchUp) readColumn(ctx context.Context, commits int) (readings []facts
 	for _, r := range c.record.Readings {
 		read[r.Head] = true
 	}
-	wanted := slices.DeleteFunc(slices.Clone(c.commits.Commits), func(s lake.Commit) bool { return !watermark.Streamed(s.Summary) })
+	rolledUp := c.record.RolledUpUntil()
+	wanted := slices.DeleteFunc(slices.Clone(c.commits.Commits), func(s lake.Commit) bool { return !watermark.Streamed(s.Summary) || s.ArrivedAt <= rolledUp })
 	wanted = slices.DeleteFunc(wanted[max(0, len(wanted)-commits):], func(s lake.Commit) bool { return read[s.ID] })
 	for r, err := range ordered.Map(ctx, min(c.readers(), len(wanted)), ordered.Each(wanted), func(ctx context.Context, s lake.Commit) (*facts.Reading, error) {
 		lowest, err := scan.Lowest(ctx, c.table, s.Snapshot, source.Column, c.policy.Plan.Grid.Zone)

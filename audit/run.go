@@ -134,7 +134,7 @@ func (r *run) settle(ctx context.Context) (err error) {
 // findHistory finds the table by its identity. Where it is unread or new, an
 // entry that stands at its address serves.
 func (r *run) findHistory(ctx context.Context) error {
-	want := store.History{Branch: r.branch, Target: r.target.place(), AuditedAt: chrono.None}
+	want := store.History{Branch: r.branch, Target: r.target.place(), AuditedAt: chrono.None, FreshSeconds: store.NotSet}
 	if want.Position.V.Head = lake.NoSnapshot; r.table != nil {
 		want.Identity = r.table.Identity()
 	}
@@ -233,7 +233,7 @@ func (r *run) refuseReshape(ctx context.Context, changes []string) error {
 	var expired, rows int64
 	for _, c := range record.Lineage(record.Head) {
 		if r.table.Snapshot(c.SnapshotID) == nil {
-			expired, rows = expired+1, rows+c.ArrivedRows
+			expired, rows = expired+record.Count(c), rows+c.ArrivedRows
 		}
 	}
 	loss := "No history would be lost, as every commit on record still has its snapshot"
@@ -250,7 +250,7 @@ func (r *run) warnOfChanges(earlier policy.Choices) {
 		switch {
 		case was == is:
 		case key == settings.Watermark || key == settings.Grace:
-			r.warn("The setting %s changed from %s to %s, so all history was judged again.", key, was, is)
+			r.warn("The setting %s changed from %s to %s, so the commits that are not rolled up were judged again.", key, was, is)
 		default:
 			r.warn("The setting %s changed from %s to %s. That holds for new commits; --reread applies it to the earlier ones.", key, was, is)
 		}
@@ -281,5 +281,6 @@ func (r *run) saveRun(ctx context.Context, failure error) error {
 		StartedAt: r.started, AsOf: r.asOf, FreshFor: max(time.Hour, 3*r.Interval),
 		Duration: r.result.Duration, Commits: r.result.Commits, Files: r.result.Files,
 		Requests: r.reader.Requests.Load(), Bytes: r.result.Bytes,
+		CanWait: r.Unattended && r.table == nil,
 	}, failure)
 }

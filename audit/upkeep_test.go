@@ -51,11 +51,25 @@ func TestADatabaseOfFormat1GetsWhatLaterOnesAdd(t *testing.T) {
 	for _, later := range strings.Fields("hours reported_weeks signoffs identity changelog overdue alert_positions alert_ledger alert_events alert_messages silences") {
 		s.exec("DROP TABLE store." + later)
 	}
-	s.exec("ALTER TABLE store.table_verdicts DROP COLUMN watermark_since; UPDATE store.format SET version = 1")
+	for table, later := range map[string]string{
+		"table_verdicts": "watermark_since sums last_position", "partition_verdicts": "late_data", "commit_verdicts": "position", "commits": "rolled_up", "changes": "last_by", "records": "came_with",
+	} {
+		for _, column := range strings.Fields(later) {
+			s.exec("ALTER TABLE store." + table + " DROP COLUMN " + column)
+		}
+	}
+	s.exec("UPDATE store.format SET version = 1")
 	require.NoError(t, s.Close())
 	var err error
 	s.Auditor, err = audit.OpenReadOnly(t.Context(), s.path)
 	require.NoError(t, err)
 	require.Equal(t, []string{"3|1"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows late_rows"))
-	s.expect("SELECT position, window_start, arrived_rows FROM store.changelog", "1 09:00 1")
+	s.expect("SELECT position, window_start, arrived_rows FROM store.final_changes", "1 09:00 1")
+
+	require.NoError(t, s.Close())
+	s.reopen()
+	s.append("11:40", "11:35", "09:30")
+	s.audit()
+	require.Equal(t, []string{"4|2"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows late_rows"))
+	s.expect("SELECT window_start, arrived_rows, late_rows FROM partitions ORDER BY 1", "09:00 3 2", "11:00 1 0")
 }

@@ -70,6 +70,7 @@ func Changes(ctx context.Context, db DB, id int32, start chrono.Instant) ([]Chan
 type Travel struct {
 	WhenFinal, AsOf, Newest *int64
 	AsOfCommit              int64 // the number of AsOf, or -1
+	AmidRolledUp            bool  // commits on both sides of the time are stored as one, so AsOf is from before them
 
 	// RolledBackAt is the first rollback after that time which may have abandoned commits from before it, or None.
 	RolledBackAt chrono.Instant

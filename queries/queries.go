@@ -4,7 +4,7 @@
 //	migrations/  the tables, one numbered file for each format version
 //	views/       the public views, made anew whenever they change
 //	store/       reading and writing facts
-//	judge/       from facts and a replay of the watermark to verdicts
+//	judge/       reading and writing verdicts
 //	alert/       the ledger and the queue of alerts
 //	catalog/     what is asked of a SQL catalog
 //	read/        what commands, pages and reports show
@@ -78,6 +78,21 @@ func Rows(ctx context.Context, db DB, name string, args ...sql.NamedArg) (*sql.R
 		return nil, fmt.Errorf("%s.sql: %w", name, err)
 	}
 	return rows, nil
+}
+
+// Each runs the query in a file, and has scan read each row. It is several times as quick as All.
+func Each(ctx context.Context, db DB, name string, args Args, scan func(*sql.Rows) error) error {
+	rows, err := Rows(ctx, db, name, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return fmt.Errorf("%s.sql: %w", name, err)
+		}
+	}
+	return rows.Err()
 }
 
 // All runs the query in a file, and fills a T from each row: a column goes to

@@ -155,6 +155,8 @@ func (p *partitionView) asOf() string {
 	doubt := p.InexactReason
 	if rollback := p.travel.value.RolledBackAt; rollback.Known() {
 		doubt = "commits of that time may have been rolled back, at " + export.Minute(rollback, p.zone)
+	} else if p.travel.value.AmidRolledUp {
+		doubt = "the commits around that time are rolled up into one"
 	} else if doubt == "" && (p.table.Reading() || p.at > p.table.AuditedAt.Add(time.Second)) {
 		doubt = "the audit has not read up to that time"
 	}
@@ -188,7 +190,7 @@ func (p *partitionView) checks() []queries.EngineCheck {
 		label string
 		id    *int64
 		shown bool
-	}{{"when final", travel.WhenFinal, p.FinalizedAt.Known()}, {p.at.In(p.zone), travel.AsOf, p.at.Known()}, {"last audit", travel.Newest, true}} {
+	}{{"when final", travel.WhenFinal, p.FinalizedAt.Known()}, {p.at.In(p.zone), travel.AsOf, p.at.Known() && !travel.AmidRolledUp}, {"last audit", travel.Newest, true}} {
 		if v.shown && v.id != nil {
 			versions = append(versions, queries.Version{Label: v.label, SnapshotID: *v.id})
 		}

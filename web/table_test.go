@@ -208,3 +208,16 @@ func TestAPartitionsPageSaysWhyItsNumberChanged(t *testing.T) {
 		require.Contains(t, r.text(address+"?at="+typed), want)
 	}
 }
+
+func TestPagesSayWhatWasRolledUp(t *testing.T) {
+	r := newReader(t)
+	r.setClock(4)
+	table := sim.Create(r.TempDir(), at(0), sim.Options{})
+	for hours := 0.125; hours <= 4; hours += 0.125 {
+		commit(table, hours, hours, rowsAt(hours-0.0625, 1))
+	}
+	r.audit(table, "t", settings.Values{settings.KeepCommits: "4"})
+	require.Contains(t, r.text("/tables/t"), "rolled up: the sums of these commits")
+	require.Contains(t, r.text(partitionPath("t", at(1))+"?at=2026-12-07+01:31"), "is not known exactly: the commits around that time are rolled up into one")
+	require.Contains(t, r.text(partitionPath("t", at(1))+"?at=2026-12-07+03:59"), "it held 8 rows and was final")
+}

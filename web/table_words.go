@@ -136,6 +136,7 @@ func (t *tableView) mostChanged() []queries.Partition {
 // countedBy says how a commit's rows were counted.
 var countedBy = map[string]string{
 	"rows": "read row by row", "manifests": "from manifests alone", "difference": "by comparing rewritten files", "compaction": "a compaction: no new rows",
+	"rolled up": "rolled up: the sums of these commits, with the time and snapshot of the last",
 }
 
 // notCovered lists what the page's numbers leave out, over all of the record.

@@ -115,10 +115,8 @@ type fate struct {
 
 func (p policy) replay(part *partition, now chrono.Instant) fate {
 	f, needed := fate{finalAt: chrono.None, amount: decimal.NullDecimal{Valid: true}}, part.End.Add(p.grace)
-	if i := sort.Search(len(p.Steps), func(i int) bool { return p.Steps[i].FinalThrough >= needed }); i < len(p.Steps) {
-		f.finalAt, f.doubted = p.Steps[i].At, p.Steps[i].Doubt != ""
-	} else if p.Kind == watermark.Clock && needed <= now {
-		f.finalAt = needed
+	if at, doubt := p.FinalAt(needed); at <= now || p.Kind != watermark.Clock {
+		f.finalAt, f.doubted = at, doubt != ""
 	}
 	for _, c := range part.changes {
 		v := p.Verdicts[c.commit]

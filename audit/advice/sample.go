@@ -61,7 +61,9 @@ func (s *sample) leaveOut(count *int64, test func(*partition) bool) {
 // takeSample also returns why it is too small, if it is.
 func takeSample(past *Past, target float64) (_ *sample, why string) {
 	s := &sample{now: past.Now, partitions: past.partitions()}
-	s.leaveOut(&s.BeforeRecord, func(p *partition) bool { return p.Start < past.clock().Verdicts[0].Commit.ArrivedAt })
+	s.leaveOut(&s.BeforeRecord, func(p *partition) bool {
+		return p.Start < past.clock().Verdicts[min(past.clock().RolledUp, len(past.clock().Verdicts)-1)].Commit.ArrivedAt
+	})
 	s.leaveOut(&s.Young, func(p *partition) bool { return p.End > s.now })
 	s.leaveOut(&s.NotExact, func(p *partition) bool { return p.inexact })
 	if why = s.size(target); why != "" {
@@ -142,7 +144,7 @@ func (s Sample) LeftOut(before, after string) (text string) {
 	for _, kind := range []struct {
 		count int64
 		why   string
-	}{{s.BeforeRecord, "from before the record"}, {s.Young, "too young"}, {s.NotExact, "not exact"}} {
+	}{{s.BeforeRecord, "from before the record, or rolled up"}, {s.Young, "too young"}, {s.NotExact, "not exact"}} {
 		if kind.count > 0 {
 			text += ", " + export.Count(&kind.count) + " " + kind.why
 		}

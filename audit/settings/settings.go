@@ -44,6 +44,7 @@ const (
 	MaxLag        Key = "max-lag"
 	FinalWithin   Key = "final-within"
 	StallAfter    Key = "stall-after"
+	KeepCommits   Key = "keep-commits"
 )
 
 // The values of Depth.
@@ -110,6 +111,7 @@ var All = []Setting{
 	{MaxLag, "the `duration` by which the watermark may lag without an incident", false, checkPositive},
 	{FinalWithin, "the `duration` after its end by which a partition must be final", false, checkPositive},
 	{StallAfter, "the `duration` after which a standing watermark is a stall (default: 1h, or three usual steps)", false, parses(chrono.ParseDuration)},
+	{KeepCommits, "the `number` of newest commits to keep in detail, or all; older ones are rolled up (default: 10000)", false, parses(ParseKeep)},
 }
 
 // Find returns the setting with a key.
@@ -160,6 +162,15 @@ func ParseShare(text string) (float64, error) {
 		return share, nil
 	}
 	return 0, fmt.Errorf("%q is not a share: write a percentage such as 0.1%%, or a fraction below 1", text)
+}
+
+// ParseKeep reads a number of commits; all gives 0.
+func ParseKeep(text string) (int, error) {
+	n, err := strconv.ParseInt(text, 10, 32)
+	if text == "all" || (err == nil && n > 0) {
+		return int(n), nil
+	}
+	return 0, fmt.Errorf("%q is not a number of commits: write one such as 10000, or all", text)
 }
 
 var plainAmount = regexp.MustCompile(`^\d{1,25}(\.\d{1,12})?$`)

@@ -83,6 +83,12 @@ func (t *Table) Commit(c Commit) *Snapshot {
 	if c.Upsert && len(c.Add) > 0 {
 		e.writeEqualityDeletes(c.Add)
 	}
+	if t.NoLedger {
+		e.Arrived = nil
+		for _, f := range e.added {
+			f.rows, f.ids = nil, nil
+		}
+	}
 	e.Summary["operation"] = cmp.Or(c.Label, usualLabel(c))
 	return e.finish(branch)
 }

@@ -56,7 +56,7 @@ func (t *Table) encode(columns []column) []byte {
 	var out bytes.Buffer
 	switch t.Format {
 	case "PARQUET":
-		t.keep(encodeParquet(&out, columns))
+		t.keep(t.encodeParquet(&out, columns))
 	case "AVRO":
 		t.keep(encodeAvro(&out, columns))
 	default:
@@ -78,7 +78,7 @@ var parquetTypes = map[string]struct {
 	"timestamptz_ns": {schema.NewTimestampLogicalType(true, schema.TimeUnitNanos), parquet.Types.Int64},
 }
 
-func encodeParquet(out *bytes.Buffer, columns []column) error {
+func (t *Table) encodeParquet(out *bytes.Buffer, columns []column) error {
 	var fields schema.FieldList
 	for _, c := range columns {
 		repetition := parquet.Repetitions.Required
@@ -95,8 +95,12 @@ func encodeParquet(out *bytes.Buffer, columns []column) error {
 	if err != nil {
 		return err
 	}
+	codec, pageBytes := compress.Codecs.Snappy, int64(64<<10) // small, so that tests meet several pages
+	if t.Zstd {
+		codec, pageBytes = compress.Codecs.Zstd, 1<<20 // Iceberg's defaults
+	}
 	w := pqfile.NewParquetWriter(out, root, pqfile.WithWriterProps(parquet.NewWriterProperties(
-		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false), parquet.WithDataPageSize(64<<10))))
+		parquet.WithCompression(codec), parquet.WithDictionaryDefault(false), parquet.WithDataPageSize(pageBytes))))
 	group, err := w.AppendRowGroupChecked()
 	if err != nil {
 		return err

@@ -54,6 +54,10 @@ type Options struct {
 	Format string
 
 	NoStats bool // manifests carry no bounds and no null counts
+	Zstd    bool // for Parquet, in place of Snappy
+
+	// NoLedger keeps no row in memory, so that a table can be large. It then cannot Delete or Compact.
+	NoLedger bool
 
 	// MergeAt is how many manifests a snapshot may have before they are merged. The default is 100.
 	MergeAt int

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -23,7 +24,14 @@ const (
 	exitNotMet = 3
 )
 
-func main() { os.Exit(execute()) }
+// ballast keeps the collector from running after every few files while the heap is small. It is never touched, so it takes no memory itself.
+var ballast = make([]byte, 48<<20)
+
+func main() {
+	code := execute()
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}
 
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -3,9 +3,11 @@ package export
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
@@ -25,16 +27,20 @@ type summary struct {
 
 // Summary describes a table for a terminal, with a line on what an audit read
 // unless that is empty. It also returns the table's notices.
-func Summary(ctx context.Context, db queries.DB, name, read string) (text string, notices []string, err error) {
+func Summary(ctx context.Context, db *sql.DB, name, read string) (text string, notices []string, err error) {
 	s := &summary{}
-	if s.table, err = queries.TableNamed(ctx, db, name); err != nil {
-		return "", nil, err
-	}
 	var partitions []queries.Partition
 	var splits []queries.Split
 	var errs [3]error
-	s.settings, errs[0] = queries.SettingsOf(ctx, db, name)
-	partitions, errs[1] = queries.MostChanged(ctx, db, name, chrono.Always, listed)
+	var beside sync.WaitGroup
+	beside.Go(func() {
+		s.settings, errs[0] = queries.SettingsOf(ctx, db, name)
+		partitions, errs[1] = queries.MostChanged(ctx, db, name, chrono.Always, listed)
+	})
+	s.table, err = queries.TableNamed(ctx, db, name)
+	if beside.Wait(); err != nil {
+		return "", nil, err
+	}
 	if s.settings.Of("by").Value != "" {
 		splits, errs[2] = queries.Splits(ctx, db, queries.Scope{ID: s.table.ID, Span: chrono.Always}, listed)
 	}

@@ -1,4 +1,5 @@
+-- After a table is summed anew: logs the changes to final partitions that reruns has not listed before.
 INSERT INTO store.changelog
-SELECT (SELECT coalesce(max(position), 0) + 1 FROM store.changelog), false, found.*
-FROM (FROM store.final_changes WHERE history_id = $id) AS found
+SELECT $position, false, found.* EXCLUDE (position, first_at, first_position)
+FROM (FROM store.final_changes WHERE history_id = $id AND position = 0 AND first_at IS NULL) AS found
 ANTI JOIN (FROM store.changelog WHERE history_id = $id AND NOT abandoned) AS logged USING (cause, event, window_start, window_end);

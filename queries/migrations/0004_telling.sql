@@ -1,9 +1,10 @@
 -- Tells this database from others, in a cursor of reruns.
 CREATE TABLE store.identity AS SELECT left(uuid()::VARCHAR, 8) AS id;
 
--- The rows of the view store.final_changes, in the order in which audits found them.
+-- Rows of the view store.final_changes that their commit's verdict no longer vouches for: those of
+-- rollbacks, and of commits that have been judged again. The position is of the save that found them.
 CREATE TABLE store.changelog (
-    position     BIGINT NOT NULL, -- one for each save that found any
+    position     BIGINT NOT NULL,
     abandoned    BOOLEAN NOT NULL, -- its commit has been rolled back, and is news again if it returns
     history_id   INTEGER NOT NULL,
     cause        VARCHAR NOT NULL,

@@ -1,9 +1,9 @@
 -- A table's commits in [$from, $until), thinned to the peaks of each step of time.
 SELECT
-    count(*) AS commits,
-    arg_max(arrived_at, (arrived_rows, arrived_at)) AS rows_at,
-    max(arrived_rows) AS rows,
-    coalesce(max(late_rows), 0) AS late_rows,
+    sum(commits)::BIGINT AS commits,
+    arg_max(arrived_at, (peak_rows, arrived_at)) AS rows_at,
+    max(peak_rows) AS rows,
+    coalesce(max(peak_late_rows), 0) AS late_rows,
     arg_max(arrived_at, peak_lag_seconds) AS lag_at,
     max(peak_lag_seconds) AS lag_seconds
 FROM store.commit_totals

@@ -1,9 +1,15 @@
--- The changes to final partitions that were logged after a position or, if $after is NULL, that happened since a time.
--- The log's last position comes from the same moment, on each row or on one that has nothing else.
+-- The changes to final partitions that were found after a position or, if $after is NULL, that happened since a time.
+-- The last position comes from the same moment, on each row or on one that has nothing else.
 WITH found AS (
     SELECT * EXCLUDE (position, abandoned) FROM store.changelog WHERE position > $after::BIGINT
     UNION ALL
-    FROM store.final_changes WHERE $after::BIGINT IS NULL AND happened_at >= $since::TIMESTAMPTZ
+    SELECT * EXCLUDE (position, first_at, first_position) REPLACE (
+        CASE WHEN first_position <= $after::BIGINT OR first_at < $since::TIMESTAMPTZ
+            THEN 'its commits were rolled up, so it may also count changes from up to an hour earlier' ELSE doubt
+        END AS doubt
+    )
+    FROM store.final_changes
+    WHERE position > coalesce($after::BIGINT, -1) AND ($after::BIGINT IS NOT NULL OR happened_at >= $since::TIMESTAMPTZ)
 ),
 summed AS (
     SELECT
@@ -24,6 +30,6 @@ SELECT
     coalesce(table_name, '') AS "table", coalesce("window", '') AS "window", coalesce(zone, '') AS zone, oldest, window_start, window_end,
     coalesce(arrived_rows, 0) AS arrived_rows, coalesce(removed_rows, 0) AS removed_rows, net_amount, coalesce(reopened, false) AS reopened,
     last_changed_at, coalesce(doubt, '') AS doubt
-FROM (SELECT coalesce(max(position), 0) AS position FROM store.changelog) AS last
+FROM (SELECT coalesce(max(last_position), 0) AS position FROM store.table_verdicts) AS last
 LEFT JOIN (FROM summed JOIN tables_found USING (history_id)) ON true
 ORDER BY table_name, window_start, window_end;

@@ -5,6 +5,7 @@ SELECT
     arg_max(c.snapshot_id, seq) FILTER (c.arrived_at <= $at::TIMESTAMPTZ) AS as_of,
     coalesce(max(seq) FILTER (c.arrived_at <= $at::TIMESTAMPTZ), -1) AS as_of_commit,
     arg_max(c.snapshot_id, seq) AS newest,
+    count(*) FILTER (c.rolled_up.first_at <= $at::TIMESTAMPTZ AND c.arrived_at > $at::TIMESTAMPTZ) > 0 AS amid_rolled_up,
     (
         SELECT min(r.rolled_back_at)
         FROM store.rollbacks AS r

@@ -9,8 +9,8 @@ WITH changed AS (
         sum(if(j.late, j.removed_rows, 0)) AS late_removed_rows,
         store.known_sum(if(j.late, j.removed_amount, j.removed_amount * 0)) AS late_removed_amount,
         sum(if(j.backfilled, j.arrived_rows, 0)) AS backfill_rows,
-        max(c.arrived_at) AS last_changed_at,
-        arg_max(c.snapshot_id, seq) AS last_snapshot_id
+        max(coalesce(j.last_by.arrived_at, c.arrived_at)) AS last_changed_at,
+        arg_max(coalesce(j.last_by.snapshot_id, c.snapshot_id), seq) AS last_snapshot_id
     FROM store.judged_changes AS j
     JOIN store.commits AS c USING (history_id, seq)
     WHERE c.arrived_at >= $start AND c.arrived_at < $end AND (j.late OR j.backfilled) AND NOT j.spread AND j.arrived_rows + j.removed_rows > 0

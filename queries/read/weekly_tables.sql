@@ -2,11 +2,11 @@
 -- Only $detailed adds the columns that need each commit's partitions and histogram.
 WITH parts AS (
     -- In a zone such as India's, a week starts inside an hour, which is then taken commit by commit.
-    FROM store.hours
+    SELECT * EXCLUDE (first_seq) FROM store.hours
     WHERE arrived_at >= $before AND arrived_at < $end
         AND NOT ($uneven AND arrived_at IN (store.hour_of($before), store.hour_of($start), store.hour_of($end)))
     UNION ALL
-    FROM store.commit_totals
+    SELECT * EXCLUDE (peak_rows, peak_late_rows) FROM store.commit_totals
     WHERE arrived_at >= $before AND arrived_at < $end
         AND $uneven AND (store.in_hour_of(arrived_at, $before) OR store.in_hour_of(arrived_at, $start) OR store.in_hour_of(arrived_at, $end))
 ),

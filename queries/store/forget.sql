@@ -1,4 +1,4 @@
--- Clears a history's facts before they are read again. The next judgement replaces the verdicts.
+-- Clears a history's facts before they are read again. The same save replaces the verdicts.
 DELETE FROM store.commits WHERE history_id = $id;
 DELETE FROM store.changes WHERE history_id = $id;
 DELETE FROM store.doubts WHERE history_id = $id;

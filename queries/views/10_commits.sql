@@ -22,7 +22,8 @@ SELECT
     v.backfill,
     c.counted_by,
     c.doubt IS NULL AND v.doubt IS NULL AS exact,
-    nullif(concat_ws('; ', c.doubt, v.doubt), '') AS inexact_reason
+    nullif(concat_ws('; ', c.doubt, v.doubt), '') AS inexact_reason,
+    c.rolled_up.commits AS rolled_up_commits
 FROM store.commits AS c
 JOIN store.commit_verdicts AS v USING (history_id, seq)
 JOIN store.histories AS h USING (history_id);

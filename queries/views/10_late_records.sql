@@ -3,13 +3,13 @@ SELECT
     h.table_name,
     r.record_key,
     r.event_time,
-    c.arrived_at,
+    coalesce(r.came_with.arrived_at, c.arrived_at) AS arrived_at,
     r.window_start,
     r.amount,
-    c.snapshot_id,
+    coalesce(r.came_with.snapshot_id, c.snapshot_id) AS snapshot_id,
     r.file_path,
     r.file_position,
-    v.late_records < v.late_rows AS partial
+    coalesce(r.came_with.partial, v.late_records < v.late_rows) AS partial
 FROM store.records AS r
 JOIN store.commit_verdicts AS v USING (history_id, seq)
 JOIN store.commits AS c USING (history_id, seq)

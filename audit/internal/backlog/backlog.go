@@ -96,6 +96,10 @@ func (f *finder) blankedParent(next *lake.Snapshot) (_ int64, gap bool) {
 // jobs lists the new commits, and the abandoned ones that hang on the record:
 // they tell what a rollback lost.
 func (f *finder) jobs() {
+	var lastSeq int32
+	for _, c := range f.record.Commits {
+		lastSeq = max(lastSeq, c.Seq)
+	}
 	wanted := map[int64]bool{}
 	for _, c := range f.live {
 		wanted[c.ID] = true
@@ -109,7 +113,7 @@ func (f *finder) jobs() {
 			continue
 		}
 		h := facts.Header{
-			Seq: int32(len(f.record.Commits) + len(f.Jobs) + 1), SnapshotID: c.ID, Follows: c.Parent(), Sequence: c.Sequence,
+			Seq: lastSeq + int32(len(f.Jobs)) + 1, SnapshotID: c.ID, Follows: c.Parent(), Sequence: c.Sequence,
 			ArrivedAt: c.ArrivedAt, Operation: c.Operation(), Summary: ownKeys(c.Summary), Newest: chrono.None, NewestExact: true,
 		}
 		if len(f.live) > 0 && c.ID == f.live[0].ID {

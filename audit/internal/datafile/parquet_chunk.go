@@ -151,6 +151,7 @@ func (c *chunk) readFlat(into *Vector, rows int) error {
 	if values == rows && c.convert == nil {
 		into.Ints, into.Bytes, c.raw.Ints, c.raw.Bytes = c.raw.Ints, c.raw.Bytes, into.Ints, into.Bytes
 		clear(into.Null)
+		into.NoNulls = true
 		return nil
 	}
 	present := c.column.MaxDefinitionLevel()

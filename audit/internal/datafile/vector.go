@@ -17,6 +17,8 @@ type Vector struct {
 	Bytes [][]byte
 	Null  []bool
 
+	NoNulls bool // if false, there may still be none
+
 	inBytes bool
 }
 
@@ -36,7 +38,7 @@ func (v *Vector) release() {
 }
 
 func (v *Vector) resize(size int) {
-	if v.Null = sized(v.Null, size); v.inBytes {
+	if v.Null, v.NoNulls = sized(v.Null, size), false; v.inBytes {
 		v.Bytes = sized(v.Bytes, size)
 	} else {
 		v.Ints = sized(v.Ints, size)

@@ -38,13 +38,13 @@ type Header struct {
 	ArrivedRows int64
 	Newest      chrono.Instant // the latest time among its rows, future rows aside
 	NewestExact bool
+	Doubt       string // why its counts are not exact
 }
 
 // Commit is everything measured of one commit.
 type Commit struct {
 	Header
-	CountedBy string   // how its rows were counted
-	Inexact   []string // why its counts are not exact
+	CountedBy string // how its rows were counted
 
 	RemovedRows     int64
 	EqualityDeletes int64
@@ -69,6 +69,9 @@ type Change struct {
 	// Spread says that Window covers several partitions, and that the rows could
 	// not be placed more closely.
 	Spread bool
+
+	// LastAt is when the last of the changes came that were rolled up into this one, or 0.
+	LastAt chrono.Instant
 }
 
 // Doubt marks the partitions in a span as not exact.

@@ -1,8 +1,11 @@
 package facts
 
 import (
+	"encoding/json"
+	"math"
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // Histogram counts rows by the bucket of their lateness. Only buckets with rows are listed.
@@ -40,9 +43,16 @@ var bucketOfSecond = func() (table [secondsPerDay]uint16) {
 
 // Bucket returns the bucket of a lateness of whole seconds, which is not negative.
 func Bucket(seconds int64) uint16 {
-	if seconds < secondsPerDay {
+	if uint64(seconds) < secondsPerDay {
 		return bucketOfSecond[seconds]
 	}
+	return bucketOfDays(seconds)
+}
+
+// bucketOfDays is apart so that Bucket is inlined.
+//
+//go:noinline
+func bucketOfDays(seconds int64) uint16 {
 	doubling := bits.Len64(uint64(seconds/secondsPerDay)) - 1
 	start := int64(secondsPerDay) << doubling
 	return uint16(min(BucketCount-1, dayBuckets+int64(doubling)*stepsToDoubling+(seconds-start)/(start/stepsToDoubling)))
@@ -59,4 +69,41 @@ func (c *Counts) Histogram() (h Histogram) {
 		}
 	}
 	return h
+}
+
+// Add counts the rows of a histogram too.
+func (c *Counts) Add(h Histogram) {
+	for i, bucket := range h.Buckets {
+		c[bucket] += h.Rows[i]
+	}
+}
+
+// Percentile is the middle, in seconds, of the bucket that holds rank ⌈percent·n/100⌉, or NaN
+// if there are no rows. The macro store.percentile is the same in SQL.
+func (c *Counts) Percentile(percent int64) float64 {
+	var total, upTo int64
+	for _, rows := range c {
+		total += rows
+	}
+	for bucket, rows := range c {
+		if upTo += rows; rows > 0 && upTo*100 >= percent*total {
+			return float64(lowerEdge(bucket)+lowerEdge(bucket+1)) / 2
+		}
+	}
+	return math.NaN()
+}
+
+func lowerEdge(bucket int) int {
+	return sort.Search(secondsPerDay<<doublings, func(seconds int) bool { return int(Bucket(int64(seconds))) >= bucket })
+}
+
+// MarshalJSON leaves out the empty buckets.
+func (c *Counts) MarshalJSON() ([]byte, error) { return json.Marshal(c.Histogram()) }
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (c *Counts) UnmarshalJSON(text []byte) error {
+	var h Histogram
+	err := json.Unmarshal(text, &h)
+	c.Add(h)
+	return err
 }

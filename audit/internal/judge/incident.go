@@ -8,9 +8,9 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 )
 
-// The kinds of incident that the timeline shows. late_data needs sums of rows
-// and audit_failure needs no history, so the store finds those.
+// The kinds of incident. Package sums finds late_data; audit_failure needs no history, and is the store's.
 const (
+	KindLateData   = "late_data"
 	KindRegression = "watermark_regression"
 	KindStall      = "watermark_stall"
 	KindInvalid    = "watermark_invalid"
@@ -47,7 +47,7 @@ func (t *timeline) close(slot *int, at chrono.Instant) {
 
 func (t *timeline) findGaps() {
 	for i, c := range t.lineage {
-		if i == 0 || !c.AfterUnread {
+		if i == 0 || i < t.RolledUp || !c.AfterUnread {
 			continue
 		}
 		since := t.lineage[i-1].ArrivedAt
@@ -77,18 +77,18 @@ func (t *timeline) reversal(record *Record, r facts.Rollback) Reversal {
 	}
 	rev := Reversal{
 		Incident:    Incident{Kind: KindRollback, SnapshotID: r.To, StartedAt: r.At, EndedAt: chrono.None},
-		FinalBefore: t.policy.FinalThrough(before.Watermark), FinalAfter: t.policy.FinalThrough(after.Watermark),
+		FinalBefore: before.finalThrough(before.Watermark), FinalAfter: after.finalThrough(after.Watermark),
 	}
-	var rows int64
+	var commits, rows int64
 	for i, c := range before.lineage {
 		if i >= len(after.lineage) || after.lineage[i] != c {
-			rev.Abandoned, rows = append(rev.Abandoned, c.Seq), rows+c.ArrivedRows
+			rev.Abandoned, commits, rows = append(rev.Abandoned, c.Seq), commits+record.Count(c), rows+c.ArrivedRows
 		}
 	}
 	if len(before.lineage) == 0 {
 		rev.Detail = "The branch was moved back. The abandoned commits were never audited, so what was lost is unknown."
 	} else {
-		rev.Detail = fmt.Sprintf("The branch was moved back. Commits abandoned: %d, with %d rows.", len(rev.Abandoned), rows)
+		rev.Detail = fmt.Sprintf("The branch was moved back. Commits abandoned: %d, with %d rows.", commits, rows)
 	}
 	for _, v := range t.Verdicts {
 		if v.Commit.ArrivedAt >= r.At && v.Watermark >= before.Watermark {

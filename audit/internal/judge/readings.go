@@ -22,10 +22,11 @@ func place(record *Record, lineage []*facts.Header, outlast bool) []placed {
 	for i, c := range lineage {
 		index[c.SnapshotID] = i
 	}
+	rolledUp := record.RolledUpUntil()
 	for _, r := range record.Readings {
 		i, live := index[r.Head]
 		if !live {
-			if record.Commits[r.Head] != nil || !outlast {
+			if record.Commits[r.Head] != nil || !outlast || r.At <= rolledUp {
 				continue
 			}
 			// The head was never audited: it lies before the record, or in a gap.

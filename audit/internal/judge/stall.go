@@ -34,7 +34,8 @@ type standstill struct {
 // standstills yields them in order, but for those in which the watermark may have moved unseen.
 func (t *timeline) standstills(rollbacks []facts.Rollback, now chrono.Instant) iter.Seq[standstill] {
 	return func(yield func(standstill) bool) {
-		for i, step := range t.Steps {
+		for i := t.firstLive; i < len(t.Steps); i++ {
+			step := t.Steps[i]
 			s := standstill{Step: step, index: i, since: step.At, until: now, commits: t.lineage[step.commit+1:], open: i == len(t.Steps)-1}
 			if !s.open {
 				next := t.Steps[i+1]

@@ -60,7 +60,7 @@ func (m *Manifests) Change(ctx context.Context, l *Listing) (Change, error) {
 		}
 	}
 	var c Change
-	for f, err := range m.entries(ctx, own) {
+	for f, err := range m.entries(ctx, own, m.readChanged) {
 		switch {
 		case err != nil:
 			return Change{}, err
@@ -82,7 +82,7 @@ func (m *Manifests) Change(ctx context.Context, l *Listing) (Change, error) {
 func (m *Manifests) Compare(ctx context.Context, parent, child *Listing) (Change, error) {
 	var sides [2][]*File
 	for i, l := range []*Listing{parent, child} {
-		for f, err := range m.entries(ctx, l.manifests) {
+		for f, err := range m.entries(ctx, l.manifests, m.read) {
 			if err != nil {
 				return Change{}, err
 			}
@@ -130,7 +130,7 @@ func (m *Manifests) before(ctx context.Context, l *Listing, c Change, deletes bo
 		}
 		isNew := keys(c.Added)
 		wanted := slices.DeleteFunc(slices.Clone(l.manifests), func(mf manifest) bool { return mf.deletes != deletes })
-		for f, err := range m.entries(ctx, wanted) {
+		for f, err := range m.entries(ctx, wanted, m.read) {
 			if (err != nil || (f.status != deleted && !isNew[f.key()])) && !yield(f, err) {
 				return
 			}
@@ -138,10 +138,10 @@ func (m *Manifests) before(ctx context.Context, l *Listing, c Change, deletes bo
 	}
 }
 
-func (m *Manifests) entries(ctx context.Context, manifests []manifest) iter.Seq2[*File, error] {
-	read := ordered.Map(ctx, min(manifestReaders, len(manifests)), ordered.Each(manifests), m.read)
+func (m *Manifests) entries(ctx context.Context, manifests []manifest, readOne func(context.Context, manifest) ([]*File, error)) iter.Seq2[*File, error] {
+	read := ordered.Map(ctx, min(manifestReaders, len(manifests)), ordered.Each(manifests), readOne)
 	if len(manifests) == 1 {
-		read = func(yield func([]*File, error) bool) { yield(m.read(ctx, manifests[0])) }
+		read = func(yield func([]*File, error) bool) { yield(readOne(ctx, manifests[0])) }
 	}
 	return func(yield func(*File, error) bool) {
 		for files, err := range read {
@@ -162,9 +162,18 @@ func (m *Manifests) read(ctx context.Context, mf manifest) ([]*File, error) {
 	if files, ok := m.cache.Get(string(mf.path)); ok {
 		return files, nil
 	}
-	files, err := m.table.readManifest(ctx, mf, m.statsFor)
+	files, err := m.table.readManifest(ctx, mf, m.statsFor, false)
 	if err == nil && len(files) <= maxCachedEntries {
 		m.cache.Add(string(mf.path), files)
 	}
 	return files, err
+}
+
+// readChanged may leave out entries that only carry a file over. A writer that merges manifests
+// puts its new files first, so that a commit costs the same however many the table has.
+func (m *Manifests) readChanged(ctx context.Context, mf manifest) ([]*File, error) {
+	if mf.existingRows <= 0 {
+		return m.read(ctx, mf)
+	}
+	return m.table.readManifest(ctx, mf, m.statsFor, true)
 }

@@ -131,11 +131,12 @@ func newestMetadata(ctx context.Context, reader *storage.Reader, folder string) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Pointer{}, err
 	}
+	entries = visible(entries, func(e storage.Entry) bool {
+		return !e.Folder && IsMetadataFile(e.Name) && strings.Contains(e.Name, "metadata.json")
+	})
 	byVersion := map[int64][]string{}
 	for _, e := range entries {
-		if !e.Folder && IsMetadataFile(e.Name) && strings.Contains(e.Name, "metadata.json") && e.Name[0] != '.' {
-			byVersion[Version(e.Name)] = append(byVersion[Version(e.Name)], folder+"/metadata/"+e.Name)
-		}
+		byVersion[Version(e.Name)] = append(byVersion[Version(e.Name)], folder+"/metadata/"+e.Name)
 	}
 	ends := slices.DeleteFunc(slices.Sorted(maps.Keys(byVersion)), func(v int64) bool { return v >= 0 && len(byVersion[v]) <= len(byVersion[v+1]) })
 	if len(ends) == 0 {
@@ -161,6 +162,13 @@ func newestMetadata(ctx context.Context, reader *storage.Reader, folder string) 
 	return p, nil
 }
 
+// visible sorts the entries that are wanted and not hidden.
+func visible(entries []storage.Entry, wanted func(storage.Entry) bool) []storage.Entry {
+	entries = slices.DeleteFunc(entries, func(e storage.Entry) bool { return e.Name[0] == '.' || !wanted(e) })
+	slices.SortFunc(entries, func(a, b storage.Entry) int { return cmp.Compare(a.Name, b.Name) })
+	return entries
+}
+
 const (
 	maxWarehouseDepth = 4 // folders of namespaces that Discover looks through
 	folderReaders     = 8
@@ -183,7 +191,7 @@ func discover(ctx context.Context, reader *storage.Reader, folder string, depth 
 		}
 	}
 	var tables []string
-	entries = slices.DeleteFunc(entries, func(e storage.Entry) bool { return !e.Folder || e.Name[0] == '.' || depth == 0 })
+	entries = visible(entries, func(e storage.Entry) bool { return e.Folder && depth > 0 })
 	var faults error
 	for found, err := range ordered.Map(ctx, min(folderReaders, len(entries)), ordered.Each(entries), func(ctx context.Context, e storage.Entry) (discovery, error) {
 		below, err := discover(ctx, reader, folder+"/"+e.Name, depth-1)

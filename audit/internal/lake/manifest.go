@@ -28,9 +28,13 @@ type entryDecoder struct {
 	statsFor []int
 }
 
-// readManifest returns a manifest's entries, with statistics for the columns in statsFor.
-func (t *Table) readManifest(ctx context.Context, m manifest, statsFor []int) ([]*File, error) {
+var errEnough = errors.New("enough entries")
+
+// readManifest returns a manifest's entries, with statistics for the columns in statsFor. With
+// onlyChanged it ends once it has all the added and deleted ones that the manifest list counts.
+func (t *Table) readManifest(ctx context.Context, m manifest, statsFor []int, onlyChanged bool) ([]*File, error) {
 	var files []*File
+	var found manifest
 	r, err := t.openAvro(ctx, string(m.path))
 	if err == nil {
 		if m.specID < 0 {
@@ -40,9 +44,20 @@ func (t *Table) readManifest(ctx context.Context, m manifest, statsFor []int) ([
 		err = r.Records(func(d *avrofile.Decoder) error {
 			e.Decoder = d
 			f, err := e.entry(r.Schema)
-			files = append(files, f)
+			switch files = append(files, f); f.status {
+			case added:
+				found.addedFiles, found.addedRows = found.addedFiles+1, found.addedRows+f.Rows
+			case deleted:
+				found.deletedFiles++
+			}
+			if onlyChanged && err == nil && found.addedFiles == m.addedFiles && found.addedRows == m.addedRows && found.deletedFiles == m.deletedFiles {
+				return errEnough
+			}
 			return err
 		})
+	}
+	if errors.Is(err, errEnough) {
+		return files, nil
 	}
 	if err == nil && m.addedFiles != Unknown && m.deletedFiles != Unknown && int64(len(files)) < m.addedFiles+m.deletedFiles {
 		err = fmt.Errorf("it is cut short: it has %d entries, and its manifest list counts %d", len(files), m.addedFiles+m.deletedFiles)

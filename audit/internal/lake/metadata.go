@@ -9,11 +9,12 @@ package lake
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -55,20 +56,40 @@ func (s *Snapshot) Operation() string { return s.Summary["operation"] }
 // Strings is a summary or a table's properties. Some writers put numbers there.
 type Strings map[string]string
 
-// UnmarshalJSON keeps a value that is not a string as it was written.
-func (s *Strings) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*map[string]string)(s)) == nil {
-		return nil
+// UnmarshalJSONFrom keeps a value that is not a string as it was written.
+func (s *Strings) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if in.PeekKind() != '{' {
+		return json.UnmarshalDecode(in, (*map[string]string)(s))
 	}
-	var raw map[string]json.RawMessage
-	err := json.Unmarshal(data, &raw)
-	for key, value := range raw {
-		if value[0] != '"' && value[0] != 'n' {
-			(*s)[key] = string(value)
+	*s = Strings{}
+	token, err := in.ReadToken()
+	for err == nil && in.PeekKind() != '}' {
+		if token, err = in.ReadToken(); err == nil {
+			key := token.String()
+			(*s)[key], err = readText(in)
 		}
+	}
+	if err == nil {
+		_, err = in.ReadToken()
 	}
 	return err
 }
+
+func readText(in *jsontext.Decoder) (string, error) {
+	kind := in.PeekKind()
+	if kind != '"' && kind != 'n' {
+		value, err := in.ReadValue()
+		return string(value), err
+	}
+	token, err := in.ReadToken()
+	if err != nil || kind == 'n' {
+		return "", err
+	}
+	return token.String(), nil
+}
+
+// lenient takes what Iceberg's own parser does. Every audit reads the whole metadata, hence a quicker package than encoding/json.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // PartitionField is one field of a partition spec.
 type PartitionField struct {
@@ -136,7 +157,13 @@ func ParseMetadata(data []byte) (*Metadata, error) {
 		return nil, fmt.Errorf("the file is cut short or damaged: %w", err)
 	}
 	var m Metadata
-	err = json.Unmarshal(data, &m)
+	if err = json.Unmarshal(data, &m, lenient); err != nil {
+		var only struct {
+			Version int `json:"format-version"`
+		}
+		_ = json.Unmarshal(data, &only, lenient) // a newer format may be why
+		m.FormatVersion = only.Version
+	}
 	switch {
 	case m.FormatVersion > newestFormat:
 		return nil, fmt.Errorf("it is in Iceberg format v%d, and Tidemark reads v1 to v%d", m.FormatVersion, newestFormat)
@@ -190,7 +217,7 @@ func (m *Metadata) complete() error {
 		return errEncrypted
 	}
 	if mapping := m.Properties["schema.name-mapping.default"]; mapping != "" {
-		if err := json.Unmarshal([]byte(mapping), &m.NameMapping); err != nil {
+		if err := json.Unmarshal([]byte(mapping), &m.NameMapping, lenient); err != nil {
 			return fmt.Errorf("its schema.name-mapping.default is damaged: %w", err)
 		}
 	}

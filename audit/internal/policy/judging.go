@@ -36,6 +36,7 @@ func (r *resolver) judging() (err error) {
 	r.chosen[settings.Grace].Value = chrono.FormatDuration(j.Grace)
 
 	r.objectives()
+	r.KeepCommits, _ = settings.ParseKeep(r.orDefault(settings.KeepCommits, "10000"))
 	j.StallAfter, _ = chrono.ParseDuration(r.chosen[settings.StallAfter].Value)
 	j.Backfills, _ = judge.ParseBackfills(settings.SplitList(r.chosen[settings.Backfill].Value))
 	return nil

@@ -65,6 +65,8 @@ type Policy struct {
 
 	Plan  scan.Plan
 	Judge judge.Policy
+
+	KeepCommits int // in detail; 0 for all
 }
 
 // shaping are the settings that facts depend on: changing one needs a re-read.

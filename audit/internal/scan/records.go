@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/datafile"
 	"github.com/tidemark-audit/tidemark/audit/internal/facts"
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
@@ -25,9 +26,9 @@ func oldestRecords(records []facts.Record, n int) []facts.Record {
 
 // keep notes a row as a record. Its key is read later, so that a file with no
 // late row never has its key columns fetched.
-func (c *rowCounter) keep(b *datafile.Batch, row int) {
+func (c *rowCounter) keep(b *datafile.Batch, row int, event chrono.Instant) {
 	y, plan := c.tally, &c.work.Plan
-	record := facts.Record{Window: c.current.window, EventTime: c.events[row], Key: "{}", File: c.file.Path, Position: b.First + int64(row)}
+	record := facts.Record{Window: c.current.window, EventTime: event, Key: "{}", File: c.file.Path, Position: b.First + int64(row)}
 	if c.amountAt > 0 {
 		if v := b.Columns[c.amountAt].At(row); v.Present {
 			var one sum

@@ -74,6 +74,11 @@ func (t *task) countRows(ctx context.Context) error {
 }
 
 func (c *rowCounter) batch(b *datafile.Batch) error {
+	simple := c.measure && c.skip == nil && len(b.Columns) == 1
+	if micros := c.eventTime.asMicros(b.Columns[0], b.Rows); simple && micros != nil {
+		countSimply(c, b, micros)
+		return nil
+	}
 	c.events = slices.Grow(c.events[:0], b.Rows)[:b.Rows]
 	unreadable := c.eventTime.instants(b.Columns[0], c.events)
 	clocks := c.events
@@ -83,49 +88,81 @@ func (c *rowCounter) batch(b *datafile.Batch) error {
 		clocks = c.changes
 	}
 	if unreadable > 0 && !c.removal {
-		c.tally.doubt("some values of the time column are not times, and count as null")
+		c.tally.doubt(doubtNoTime)
+	}
+	if simple {
+		countSimply(c, b, c.events)
+		return nil
 	}
 	skipped := c.skippedIn(b)
-
-	y, arrival, plan := c.tally, c.work.commit.ArrivedAt, &c.work.Plan
 	for i, event := range c.events {
-		if skipped != nil && skipped[i] {
-			continue
-		}
-		seconds, clock := int64(-1), clocks[i]
-		if clock <= arrival {
-			y.newest = max(y.newest, clock)
-		}
-		switch {
-		case event == chrono.None || clock == chrono.None:
-			y.nulls++
-		case clock > arrival:
-			y.future++
-		case c.measure:
-			seconds = int64(arrival-clock) / 1_000_000
-			y.lateness[facts.Bucket(seconds)]++
-		}
-		end := chrono.None
-		if event != chrono.None {
-			if !c.current.window.Contains(event) {
-				c.current = y.cell(plan.Grid.At(event))
-			}
-			end = c.current.window.End
-			c.current.arrived.rows++
-			if c.amountAt > 0 {
-				c.current.arrived.amount.add(b.Columns[c.amountAt].At(i), plan.Amount)
-			}
-			if event < c.keepBefore {
-				c.keep(b, i)
-			}
-		}
-		if c.measure {
-			for k := range y.splits {
-				y.splits[k].add(b.Columns[c.byAt+k].At(i), end, seconds)
-			}
+		if skipped == nil || !skipped[i] {
+			c.row(b, i, event, clocks[i])
 		}
 	}
 	return nil
+}
+
+const doubtNoTime = "some values of the time column are not times, and count as null"
+
+// countSimply is row for a batch of nothing but event times, in microseconds. Most lie in the same window as
+// the one before, and are neither late nor in the future: one comparison finds those, and they need only a bucket.
+func countSimply[T ~int64](c *rowCounter, b *datafile.Batch, events []T) {
+	arrival, lateness := c.work.commit.ArrivedAt, c.tally.lateness
+	for i := 0; i < len(events); i++ {
+		from := max(c.current.window.Start, c.keepBefore)
+		width := uint64(max(from, min(c.current.window.End, arrival+1)) - from)
+		first, newest := i, c.tally.newest
+		for ; i < len(events) && uint64(chrono.Instant(events[i])-from) < width; i++ {
+			newest = max(newest, chrono.Instant(events[i]))
+			lateness[facts.Bucket(int64(uint64(arrival-chrono.Instant(events[i]))/1_000_000))]++
+		}
+		if c.tally.newest, c.current.arrived.rows = newest, c.current.arrived.rows+int64(i-first); i == len(events) {
+			return
+		}
+		event := chrono.FromMicros(int64(events[i]))
+		if !event.Known() && !b.Columns[0].Null[i] {
+			c.tally.doubt(doubtNoTime)
+		}
+		c.row(b, i, event, event)
+	}
+}
+
+// row counts one row. clock is the time that its lateness is measured from.
+func (c *rowCounter) row(b *datafile.Batch, i int, event, clock chrono.Instant) {
+	y, arrival, plan := c.tally, c.work.commit.ArrivedAt, &c.work.Plan
+	seconds := int64(-1)
+	if clock <= arrival {
+		y.newest = max(y.newest, clock)
+	}
+	switch {
+	case event == chrono.None || clock == chrono.None:
+		y.nulls++
+	case clock > arrival:
+		y.future++
+	case c.measure:
+		seconds = int64(arrival-clock) / 1_000_000
+		y.lateness[facts.Bucket(seconds)]++
+	}
+	end := chrono.None
+	if event != chrono.None {
+		if !c.current.window.Contains(event) {
+			c.current = y.cell(plan.Grid.At(event))
+		}
+		end = c.current.window.End
+		c.current.arrived.rows++
+		if c.amountAt > 0 {
+			c.current.arrived.amount.add(b.Columns[c.amountAt].At(i), plan.Amount)
+		}
+		if event < c.keepBefore {
+			c.keep(b, i, event)
+		}
+	}
+	if c.measure {
+		for k := range y.splits {
+			y.splits[k].add(b.Columns[c.byAt+k].At(i), end, seconds)
+		}
+	}
 }
 
 // skippedIn returns which rows of the batch are not meant, or nil if all are.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/facts"
@@ -133,7 +134,7 @@ func (y *tally) into(c *facts.Commit, plan *Plan) {
 	for _, s := range y.splits {
 		c.Splits = append(c.Splits, s.facts()...)
 	}
-	c.Records, c.Inexact = oldestRecords(y.records, plan.MaxRecords), y.inexact
+	c.Records, c.Doubt = oldestRecords(y.records, plan.MaxRecords), strings.Join(y.inexact, "; ")
 	if plan.EventTime != nil {
 		c.Doubts = mergeDoubts(y.doubts, plan.Grid)
 	}

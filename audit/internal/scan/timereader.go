@@ -65,10 +65,22 @@ func (r *timeReader) instant(v lake.Value) chrono.Instant {
 	}
 }
 
+func (r *timeReader) plain() bool {
+	return !r.zoneless && (r.kind == lake.Timestamp || r.kind == lake.TimestampTZ)
+}
+
+// asMicros returns the first values of a column if they need no conversion, or else nil.
+func (r *timeReader) asMicros(column *datafile.Vector, rows int) []int64 {
+	if !r.plain() || !column.NoNulls {
+		return nil
+	}
+	return column.Ints[:rows]
+}
+
 // instants converts the first len(into) values of a column, and counts those
 // that are neither null nor a time.
 func (r *timeReader) instants(column *datafile.Vector, into []chrono.Instant) (unreadable int64) {
-	plain := !r.zoneless && (r.kind == lake.Timestamp || r.kind == lake.TimestampTZ)
+	plain := r.plain()
 	for i, null := range column.Null[:len(into)] {
 		switch {
 		case null:

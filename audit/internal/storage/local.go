@@ -18,7 +18,12 @@ func (r *Reader) readLocal(path string) ([]byte, error) {
 
 func (r *Reader) listLocal(folder string) ([]Entry, error) {
 	r.Count(0)
-	found, err := os.ReadDir(folder)
+	dir, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }()
+	found, err := dir.ReadDir(-1)
 	entries := make([]Entry, len(found))
 	for i, e := range found {
 		stat := func() (os.FileInfo, error) { return os.Stat(folder + "/" + e.Name()) }

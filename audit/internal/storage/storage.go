@@ -92,7 +92,7 @@ func (r *Reader) ReadAll(ctx context.Context, address string) ([]byte, error) {
 	return r.readLocal(address)
 }
 
-// List returns what a folder holds.
+// List returns what a folder holds, in any order.
 func (r *Reader) List(ctx context.Context, folder string) ([]Entry, error) {
 	if IsURL(folder) {
 		return r.listRemote(ctx, folder)

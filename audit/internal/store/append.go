@@ -29,7 +29,7 @@ func (s *Store) load(fn func(*loader)) error {
 	})
 }
 
-// store appends to a table of the store; stage to one of the judge's temporary ones.
+// store appends to a table of the store; stage to a temporary one.
 func (l *loader) store(table string, row ...driver.Value) { l.append("tidemark", "store", table, row) }
 func (l *loader) stage(table string, row ...driver.Value) { l.append("temp", "main", table, row) }
 

@@ -28,11 +28,23 @@ type History struct {
 	Position       JSON[Position]
 	PendingCommits int
 	AuditedAt      chrono.Instant
-	FreshSeconds   sql.NullInt64
+	FreshSeconds   int64 // how long that holds, 0 once a server stops watching it, or NotSet
 
 	// From its verdicts.
 	JudgeAgainAt chrono.Instant
 	HasRows      bool
+
+	Failing bool // its last audit failed
+}
+
+// NotSet is the FreshSeconds of a history whose first audit has not ended.
+const NotSet int64 = -1
+
+// asStored is what reading h back would give: its JSON leaves some fields out.
+func (h History) asStored() History {
+	h.Retired, h.Notices.V = false, append([]string{}, h.Notices.V...)
+	_, _, _ = h.Flags.Scan(h.Flags.String()), h.Choices.Scan(h.Choices.String()), h.Position.Scan(h.Position.String())
+	return h
 }
 
 // Position is how far a history has been read.
@@ -56,6 +68,7 @@ func (j *JSON[T]) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("cannot read a %T as JSON", src)
 	}
+	*j = JSON[T]{}
 	return json.Unmarshal([]byte(text), &j.V)
 }
 
@@ -65,27 +78,13 @@ func (j JSON[T]) String() string {
 	return string(text)
 }
 
-// Histories returns all histories.
-func (s *Store) Histories(ctx context.Context) ([]*History, error) {
-	return s.histories(ctx, s.db, true, History{})
-}
-
-// Like returns the histories that share an identity, a name or a target with h.
-func (s *Store) Like(ctx context.Context, h History) ([]*History, error) {
-	return s.histories(ctx, s.db, false, h)
-}
-
-func (s *Store) histories(ctx context.Context, db queries.DB, all bool, like History) ([]*History, error) {
-	return queries.All[*History](ctx, db, "store/histories",
-		sql.Named("all", all), sql.Named("identity", like.Identity), sql.Named("name", like.Name), sql.Named("target", like.Target))
-}
-
 // DropUnread removes the entries of tables that were never read, but for those at the targets.
 func (s *Store) DropUnread(ctx context.Context, targets []string) error {
 	unread, err := s.Like(ctx, History{})
 	for _, h := range unread {
 		if err == nil && h.Identity == "" && !slices.Contains(targets, h.Target) {
 			err = s.write(ctx, func(ctx context.Context) error {
+				s.index.stale()
 				return queries.Exec(ctx, s.writer, "store/drop_history", sql.Named("id", h.ID))
 			})
 		}
@@ -94,10 +93,11 @@ func (s *Store) DropUnread(ctx context.Context, targets []string) error {
 }
 
 func (s *Store) saveHistory(ctx context.Context, h *History) error {
-	notices := JSON[[]string]{append([]string{}, h.Notices.V...)}
-	return queries.Exec(ctx, s.writer, "store/save_history",
-		sql.Named("id", h.ID), sql.Named("identity", h.Identity), sql.Named("branch", h.Branch), sql.Named("name", h.Name),
-		sql.Named("target", h.Target), sql.Named("flags", h.Flags.String()), sql.Named("choices", h.Choices.String()),
-		sql.Named("notices", notices.String()), sql.Named("position", h.Position.String()),
-		sql.Named("pending", h.PendingCommits), sql.Named("audited_at", h.AuditedAt), sql.Named("fresh_seconds", h.FreshSeconds))
+	if err := queries.Exec(ctx, s.writer, "store/unsave_history", sql.Named("id", h.ID)); err != nil {
+		return err
+	}
+	return s.load(func(l *loader) {
+		l.store("histories", h.ID, h.Identity, h.Branch, h.Name, false, h.Target, h.Flags.V, h.Choices.V, append([]string{}, h.Notices.V...), h.Position.V,
+			h.PendingCommits, h.AuditedAt.Nullable(), unless(h.FreshSeconds, NotSet))
+	})
 }

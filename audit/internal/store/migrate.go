@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/tidemark-audit/tidemark/queries"
 )
@@ -48,19 +49,36 @@ func readFormat(ctx context.Context, db queries.DB) (format, error) {
 	return found, err
 }
 
-// migrate brings the tables and views up to date, in one transaction.
+// migrate brings the tables and views up to date, in one transaction. A new database gets its
+// views in a second, while the first audit reads its table: they take a tenth of a second.
 func (s *Store) migrate(ctx context.Context) error {
 	found, err := readFormat(ctx, s.writer)
 	current := currentFormat()
 	if err != nil || found == current {
 		return err
 	}
-	return s.write(ctx, func(ctx context.Context) error {
-		for _, name := range append(queries.In("migrations")[found.Version:], queries.In("views")...) {
-			if err := queries.Exec(ctx, s.writer, name); err != nil {
-				return err
-			}
+	tables, views := queries.In("migrations")[found.Version:], queries.In("views")
+	if found.Version > 0 {
+		return s.apply(ctx, append(tables, views...), current)
+	}
+	if err := s.apply(ctx, tables, format{Version: current.Version}); err != nil {
+		return err
+	}
+	s.viewsMade = sync.OnceValue(func() error { return s.apply(context.WithoutCancel(ctx), views, current) })
+	go func() { _ = s.viewsMade() }()
+	return nil
+}
+
+func (s *Store) apply(ctx context.Context, files []string, to format) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	for _, name := range append(files, "store/set_format") {
+		if err := queries.Exec(ctx, tx, name, sql.Named("version", to.Version), sql.Named("views", to.Views)); err != nil {
+			return err
 		}
-		return queries.Exec(ctx, s.writer, "store/set_format", sql.Named("version", current.Version), sql.Named("views", current.Views))
-	})
+	}
+	return tx.Commit()
 }

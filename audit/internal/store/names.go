@@ -26,7 +26,7 @@ type Naming struct {
 // name gives h a name that no other history has. A table that was dropped and
 // made again takes the name, and its old history is retired under another.
 func (s *Store) name(ctx context.Context, h *History, want Naming, now chrono.Instant) error {
-	others, err := s.histories(ctx, s.writer, false, History{Name: want.Name, Target: h.Target})
+	others, err := s.held(ctx, like(History{Name: want.Name, Target: h.Target}))
 	if err != nil {
 		return err
 	}
@@ -50,6 +50,7 @@ func (s *Store) name(ctx context.Context, h *History, want Naming, now chrono.In
 }
 
 func (s *Store) retire(ctx context.Context, h *History, now chrono.Instant) error {
+	defer s.index.stale()
 	if h.Identity == "" { // it stood for a table that could never be read
 		return queries.Exec(ctx, s.writer, "store/drop_history", sql.Named("id", h.ID))
 	}
@@ -57,12 +58,13 @@ func (s *Store) retire(ctx context.Context, h *History, now chrono.Instant) erro
 	if err != nil {
 		return err
 	}
+	s.memory.take(h.ID) // its incidents end
 	return queries.Exec(ctx, s.writer, "store/retire", sql.Named("id", h.ID), sql.Named("name", name), sql.Named("now", now))
 }
 
 func (s *Store) freeName(ctx context.Context, id int32, stem string) (string, error) {
 	for n, name := 2, stem; ; n, name = n+1, fmt.Sprintf("%s~%d", stem, n) {
-		holders, err := s.histories(ctx, s.writer, false, History{Name: name})
+		holders, err := s.held(ctx, like(History{Name: name}))
 		if err != nil || !slices.ContainsFunc(holders, func(h *History) bool { return h.Name == name && h.ID != id }) {
 			return name, err
 		}

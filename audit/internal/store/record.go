@@ -3,9 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"strings"
 
-	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/facts"
 	"github.com/tidemark-audit/tidemark/audit/internal/judge"
 	"github.com/tidemark-audit/tidemark/queries"
@@ -14,8 +14,8 @@ import (
 // Record loads the facts of a history that the judge needs under a policy.
 func (s *Store) Record(ctx context.Context, h *History, policy *judge.Policy) (r *judge.Record, err error) {
 	id := sql.Named("id", h.ID)
-	r = &judge.Record{Head: h.Position.V.Head}
-	if r.Commits, err = s.headers(ctx, id, policy.SummaryKeys()); err != nil {
+	r = &judge.Record{Head: h.Position.V.Head, Commits: map[int64]*facts.Header{}, Frozen: map[int32]*judge.Frozen{}}
+	if err := s.loadHeaders(ctx, r, id, policy.SummaryKeys()); err != nil {
 		return nil, err
 	}
 	if r.Readings, err = queries.All[facts.Reading](ctx, s.db, "store/readings", id, sql.Named("key", policy.Source.ReadingKey())); err != nil {
@@ -39,46 +39,28 @@ func (s *Store) SignOffs(ctx context.Context, h *History, record *judge.Record) 
 
 var jsonPointer = strings.NewReplacer("~", "~0", "/", "~1")
 
-func (s *Store) headers(ctx context.Context, id sql.NamedArg, summaryKeys []string) (map[int64]*facts.Header, error) {
+func (s *Store) loadHeaders(ctx context.Context, r *judge.Record, id sql.NamedArg, summaryKeys []string) error {
 	pointers := make([]string, len(summaryKeys))
 	for i, key := range summaryKeys {
 		pointers[i] = "/" + jsonPointer.Replace(key)
 	}
-	rows, err := queries.Rows(ctx, s.db, "store/headers", id, sql.Named("pointers", pointers))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	headers := map[int64]*facts.Header{}
-	for rows.Next() {
+	return queries.Each(ctx, s.db, "store/headers", queries.Args{id, sql.Named("pointers", pointers)}, func(row *sql.Rows) error {
 		h := &facts.Header{Summary: map[string]string{}}
+		var frozen string
 		var values []any // the driver's form of a list
-		if err := rows.Scan(&h.Seq, &h.SnapshotID, &h.Follows, &h.Sequence, (*int64)(&h.ArrivedAt), &h.Operation, &h.AfterUnread,
-			&h.FileRows, &h.ArrivedRows, &h.Newest, &h.NewestExact, &values); err != nil {
-			return nil, err
+		if err := row.Scan(&h.Seq, &h.SnapshotID, &h.Follows, &h.Sequence, (*int64)(&h.ArrivedAt), &h.Operation, &h.AfterUnread,
+			&h.FileRows, &h.ArrivedRows, &h.Newest, &h.NewestExact, &h.Doubt, &frozen, &values); err != nil {
+			return err
 		}
 		for i, value := range values {
 			if text, ok := value.(string); ok {
 				h.Summary[summaryKeys[i]] = text
 			}
 		}
-		headers[h.SnapshotID] = h
-	}
-	return headers, rows.Err()
-}
-
-// Day numbers the UTC day of an arrival.
-func Day(t chrono.Instant) int64 { return int64(t) / int64(chrono.FromDays(1)) }
-
-// RecordsByDay counts a history's late records by their Day, from that of since on.
-func (s *Store) RecordsByDay(ctx context.Context, h *History, since chrono.Instant) (map[int64]int, error) {
-	days, err := queries.All[struct {
-		Day     int64
-		Records int
-	}](ctx, s.db, "store/records_by_day", sql.Named("id", h.ID), sql.Named("since", chrono.FromDays(Day(since))))
-	counts := map[int64]int{}
-	for _, d := range days {
-		counts[d.Day] = d.Records
-	}
-	return counts, err
+		if r.Commits[h.SnapshotID] = h; frozen == "" {
+			return nil
+		}
+		r.Frozen[h.Seq] = &judge.Frozen{}
+		return json.Unmarshal([]byte(frozen), r.Frozen[h.Seq])
+	})
 }

@@ -18,28 +18,106 @@ type Run struct {
 	StartedAt, AsOf                 chrono.Instant
 	Duration, FreshFor              time.Duration
 	Commits, Files, Requests, Bytes int64
+
+	CanWait bool // it found nothing new, and nobody is about to read the views
+}
+
+// idleRunsWait is how long audits that found their table unchanged wait for others, to go on record in one transaction.
+const idleRunsWait = 250 * time.Millisecond
+
+// idleRuns are those that wait. They are under the Store's mu.
+type idleRuns struct {
+	ids    []int32
+	runs   []Run
+	failed bool // the last write of them did
 }
 
 // SaveRun records an audit, which opens or closes the history's audit_failure.
 func (s *Store) SaveRun(ctx context.Context, h *History, run Run, failure error) error {
-	name, message := "store/run_succeeded", ""
-	if failure != nil {
-		name, message = "store/run_failed", strings.ToValidUTF8(failure.Error(), "\ufffd")
+	if h.PendingCommits > 0 {
+		run.AsOf = chrono.None
+	}
+	if run.CanWait && failure == nil && !h.Failing && s.postpone(h.ID, run) {
+		return nil
 	}
 	return s.write(ctx, func(ctx context.Context) error {
-		if err := s.load(func(l *loader) {
-			l.store("runs", h.ID, run.StartedAt.Time(), run.Duration.Seconds(), run.Commits, run.Files, run.Requests, run.Bytes, unless(message, ""))
-		}); err != nil {
+		if failure == nil {
+			return s.succeeded(ctx, h, run)
+		}
+		s.index.change(h.ID, func(h *History) { h.Failing = true })
+		message := strings.ToValidUTF8(failure.Error(), "\ufffd")
+		if err := s.load(func(l *loader) { l.run(h.ID, run, message) }); err != nil {
 			return err
 		}
-		return queries.Exec(ctx, s.writer, name, sql.Named("id", h.ID), sql.Named("started_at", run.StartedAt),
-			sql.Named("as_of", run.AsOf), sql.Named("fresh_seconds", int64(run.FreshFor.Seconds())), sql.Named("caught_up", h.PendingCommits == 0), sql.Named("error", message))
+		return queries.Exec(ctx, s.writer, "store/run_failed", sql.Named("id", h.ID), sql.Named("started_at", run.StartedAt), sql.Named("error", message))
 	})
+}
+
+func (l *loader) run(id int32, run Run, failure string) {
+	l.store("runs", id, run.StartedAt.Time(), run.Duration.Seconds(), run.Commits, run.Files, run.Requests, run.Bytes, unless(failure, ""))
+}
+
+func (s *Store) succeeded(ctx context.Context, h *History, run Run) error {
+	if found, loaded := s.index.find(func(known *History) bool { return known.ID == h.ID && known.Failing }); len(found) > 0 || !loaded {
+		s.index.change(h.ID, func(h *History) { h.Failing = false })
+		if err := queries.Exec(ctx, s.writer, "store/run_recovered", sql.Named("id", h.ID), sql.Named("started_at", run.StartedAt)); err != nil {
+			return err
+		}
+	}
+	s.idle.ids, s.idle.runs = append(s.idle.ids, h.ID), append(s.idle.runs, run)
+	return s.writeRuns(ctx)
+}
+
+func (s *Store) postpone(id int32, run Run) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.idle.failed { // so that the caller hears why
+		return false
+	}
+	if s.idle.ids, s.idle.runs = append(s.idle.ids, id), append(s.idle.runs, run); len(s.idle.ids) == 1 {
+		time.AfterFunc(idleRunsWait, func() { _ = s.flushRuns(context.Background()) })
+	}
+	return true
+}
+
+func (s *Store) flushRuns(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.idle.ids) == 0 {
+		return nil
+	}
+	err := s.transact(ctx, s.writeRuns)
+	s.idle = idleRuns{failed: err != nil}
+	return err
+}
+
+// writeRuns records the audits that wait, all of which succeeded.
+func (s *Store) writeRuns(ctx context.Context) error {
+	ids, runs := s.idle.ids, s.idle.runs
+	s.idle = idleRuns{}
+	var asOf, fresh []int64
+	for i, run := range runs {
+		asOf, fresh = append(asOf, int64(run.AsOf)), append(fresh, int64(run.FreshFor.Seconds()))
+		s.index.change(ids[i], func(h *History) { h.AuditedAt, h.FreshSeconds = max(h.AuditedAt, run.AsOf), fresh[i] })
+	}
+	err := s.load(func(l *loader) {
+		for i, run := range runs {
+			l.run(ids[i], run, "")
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return queries.Exec(ctx, s.writer, "store/runs_succeeded", sql.Named("ids", ids), sql.Named("as_of", asOf), sql.Named("fresh_seconds", fresh))
 }
 
 // Unwatch marks the tables at a target as no longer watched.
 func (s *Store) Unwatch(ctx context.Context, target string, now chrono.Instant) error {
+	if err := s.flushRuns(ctx); err != nil {
+		return err
+	}
 	return s.write(ctx, func(ctx context.Context) error {
+		s.index.stale()
 		return queries.Exec(ctx, s.writer, "store/unwatch", sql.Named("target", target), sql.Named("now", now))
 	})
 }

@@ -26,9 +26,17 @@ type Store struct {
 	db   *sql.DB
 	path string
 
-	mu      sync.Mutex // one transaction at a time
-	writer  *sql.Conn  // nil if the store is read-only
-	created bool       // and nothing has been written to it since
+	viewsMade func() error // waits for them
+
+	mu       sync.Mutex // one transaction at a time
+	writer   *sql.Conn  // nil if the store is read-only
+	created  bool       // and nothing has been written to it since
+	position int64      // of the last Save, or 0 until one looks it up
+
+	idle idleRuns
+
+	memory memory
+	index  index
 }
 
 // Open opens a database for writing. It creates or migrates the file as needed.
@@ -40,9 +48,6 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	}
 	if s.writer, err = s.db.Conn(ctx); err == nil {
 		err = s.migrate(ctx)
-	}
-	if err == nil {
-		err = queries.Exec(ctx, s.writer, "judge/staging")
 	}
 	if s.created = errors.Is(statErr, fs.ErrNotExist); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
@@ -111,7 +116,7 @@ func attach(ctx context.Context, path, mode string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: sql.OpenDB(connector), path: absolute}
+	s := &Store{db: sql.OpenDB(connector), path: absolute, viewsMade: func() error { return nil }}
 	s.db.SetMaxIdleConns(16)
 	if err := s.db.PingContext(ctx); err != nil {
 		_ = s.db.Close()
@@ -124,18 +129,22 @@ func attach(ctx context.Context, path, mode string) (*Store, error) {
 }
 
 // DB is for reading the views.
-func (s *Store) DB() *sql.DB { return s.db }
+func (s *Store) DB() *sql.DB {
+	_ = s.viewsMade() // a query would fail too
+	return s.db
+}
 
 // Writable reports whether it was opened for writing.
 func (s *Store) Writable() bool { return s.writer != nil }
 
 // Close closes the database. One that Open created is removed again if nothing
 // was written to it, so that a mistyped command leaves no file behind.
-func (s *Store) Close() (err error) {
+func (s *Store) Close() error {
+	err := errors.Join(s.viewsMade(), s.flushRuns(context.Background()))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.writer != nil {
-		err = s.writer.Close()
+		err = errors.Join(err, s.writer.Close())
 	}
 	if err = errors.Join(err, s.db.Close()); s.created {
 		_ = os.Remove(s.path + ".wal")
@@ -152,9 +161,26 @@ func (s *Store) Write(ctx context.Context, fn func(context.Context, queries.DB) 
 // write runs fn in a transaction on the writer. Once begun it is not cancelled:
 // transactions are short, and an interrupted one would only have to be repeated.
 func (s *Store) write(ctx context.Context, fn func(context.Context) error) error {
+	return s.writeThen(ctx, fn, func() {})
+}
+
+// writeThen is write, and calls committed before any other transaction begins.
+func (s *Store) writeThen(ctx context.Context, fn func(context.Context) error, committed func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := ctx.Err(); err != nil {
+		return err
+	}
+	err := s.transact(ctx, fn)
+	if err == nil {
+		committed()
+	}
+	return err
+}
+
+// transact is write for a caller that holds mu.
+func (s *Store) transact(ctx context.Context, fn func(context.Context) error) error {
+	if err := s.viewsMade(); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -167,6 +193,7 @@ func (s *Store) write(ctx context.Context, fn func(context.Context) error) error
 	}
 	if err != nil {
 		_, _ = s.writer.ExecContext(ctx, "ROLLBACK")
+		s.index.stale()
 		return fmt.Errorf("cannot write to the audit database: %w", err)
 	}
 	s.created = false

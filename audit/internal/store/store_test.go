@@ -15,7 +15,7 @@ func TestGoAndSQLAgreeOnTheBuckets(t *testing.T) {
 	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "it's a store #100%.duckdb"))
 	require.NoError(t, err)
 	defer func() { require.NoError(t, s.Close()) }()
-	rows, err := s.db.QueryContext(t.Context(), "FROM store.buckets ORDER BY bucket")
+	rows, err := s.DB().QueryContext(t.Context(), "FROM store.buckets ORDER BY bucket")
 	require.NoError(t, err)
 	defer func() { require.NoError(t, rows.Close()) }()
 	var edges []int64
@@ -38,7 +38,7 @@ func database(t *testing.T, statements string) string {
 	path := filepath.Join(t.TempDir(), "store.duckdb")
 	s, err := Open(t.Context(), path)
 	require.NoError(t, err)
-	_, err = s.db.ExecContext(t.Context(), statements)
+	_, err = s.DB().ExecContext(t.Context(), statements)
 	require.NoError(t, err)
 	s.created = false
 	require.NoError(t, s.Close())
@@ -69,7 +69,7 @@ func TestViewsOfAnotherBuildAreMadeAnew(t *testing.T) {
 	s, err := OpenReadOnly(t.Context(), database(t, "UPDATE store.format SET views = 'older'; DROP VIEW commits"))
 	require.NoError(t, err)
 	defer func() { require.NoError(t, s.Close()) }()
-	require.ErrorIs(t, s.db.QueryRowContext(t.Context(), "FROM commits").Scan(), sql.ErrNoRows)
+	require.ErrorIs(t, s.DB().QueryRowContext(t.Context(), "FROM commits").Scan(), sql.ErrNoRows)
 }
 
 func TestADatabaseThatWasNeverWrittenToIsNotLeftBehind(t *testing.T) {

@@ -1,0 +1,1 @@
+DELETE FROM store.hours WHERE history_id = $id AND first_seq = $seq;

@@ -1,0 +1,1 @@
+DELETE FROM store.table_verdicts WHERE history_id = $id;

@@ -1,0 +1,1 @@
+SELECT seq, window_start, window_end, count(*) FROM store.records WHERE history_id = $id AND seq BETWEEN $first AND $last GROUP BY ALL;

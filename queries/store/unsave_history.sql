@@ -1,0 +1,1 @@
+DELETE FROM store.histories WHERE history_id = $id;
