@@ -138,6 +138,7 @@ type Result struct {
 	Commits  int64
 	Pending  int // commits that are still to be read
 	Files    int64
+	Queries  int64 // in Trino
 	Bytes    int64
 	Duration time.Duration
 

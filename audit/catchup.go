@@ -39,10 +39,12 @@ type catchUp struct {
 	update store.Update // what is not saved yet
 }
 
-func (r *run) newCatchUp(ctx context.Context) (*catchUp, *scan.Scanner, error) {
+func (r *run) newCatchUp(ctx context.Context) (_ *catchUp, _ *scan.Scanner, err error) {
 	c := &catchUp{run: r, update: store.Update{History: r.nextHistory(), Naming: r.naming(), Forget: r.Reread, Policy: r.policy}}
-	scanner := &scan.Scanner{Table: r.table, Plan: r.policy.Plan, Workers: r.readers()}
-	return c, scanner, c.prepare(ctx)
+	if r.trino, err = r.inTrino(); err == nil {
+		err = c.prepare(ctx)
+	}
+	return c, &scan.Scanner{Table: r.table, Plan: r.policy.Plan, Workers: r.readers(), Trino: r.trino}, err
 }
 
 func (r *run) readers() int {

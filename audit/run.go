@@ -16,6 +16,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/policy"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 	"github.com/tidemark-audit/tidemark/audit/internal/store"
+	"github.com/tidemark-audit/tidemark/audit/internal/trino"
 	"github.com/tidemark-audit/tidemark/audit/internal/watermark"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 )
@@ -39,6 +40,7 @@ type run struct {
 	commits   lake.History
 	history   *store.History // as saved; its ID is 0 for a new table
 	policy    *policy.Policy
+	trino     *trino.Table // nil unless it scans there
 }
 
 // Audit reads what is new in a table, and judges its history under the settings
@@ -53,7 +55,7 @@ func (a *Auditor) Audit(ctx context.Context, target Target, options Options) (Re
 			err = r.audit(ctx)
 		}
 	}
-	r.result.Duration, r.result.Bytes = time.Since(began), r.reader.Bytes.Load()
+	r.result.Duration, r.result.Bytes, r.result.Queries = time.Since(began), r.reader.Bytes.Load(), int64(len(r.queryIDs()))
 	switch {
 	case errors.Is(err, errOlderFile) && r.signing == nil:
 		r.warn("%s is older than the metadata that was audited before, so nothing changed. If the table really went back, use --reread.", r.table.File)
@@ -280,7 +282,7 @@ func (r *run) saveRun(ctx context.Context, failure error) error {
 	return r.store.SaveRun(ctx, r.history, store.Run{
 		StartedAt: r.started, AsOf: r.asOf, FreshFor: max(time.Hour, 3*r.Interval),
 		Duration: r.result.Duration, Commits: r.result.Commits, Files: r.result.Files,
-		Requests: r.reader.Requests.Load(), Bytes: r.result.Bytes,
+		Requests: r.reader.Requests.Load(), Bytes: r.result.Bytes, QueryIDs: r.queryIDs(),
 		CanWait: r.Unattended && r.table == nil,
 	}, failure)
 }

@@ -19,6 +19,8 @@ type Target struct {
 	// Publish asks a server to publish the table's watermark. It is no setting, since a table's own properties must not switch it on.
 	Publish bool
 
+	Engine Engine
+
 	// Fault is set where the target stands for tables that could not be listed.
 	// Auditing it fails with that error, which puts it on record.
 	Fault error

@@ -83,10 +83,11 @@ func TravelTo(ctx context.Context, db DB, id int32, end, at chrono.Instant) (Tra
 
 // Record is a row of the view "late_records".
 type Record struct {
-	Key, FilePath            string
-	EventTime, ArrivedAt     chrono.Instant
-	Amount                   Amount
-	SnapshotID, FilePosition int64
+	Key, FilePath        string
+	EventTime, ArrivedAt chrono.Instant
+	Amount               Amount
+	SnapshotID           int64
+	FilePosition         *int64
 }
 
 // Records returns the late records of a partition, latest first.

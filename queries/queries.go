@@ -7,6 +7,7 @@
 //	judge/       reading and writing verdicts
 //	alert/       the ledger and the queue of alerts
 //	catalog/     what is asked of a SQL catalog
+//	trino/       what is asked of Trino, as templates
 //	read/        what commands, pages and reports show
 //	charts/      what "open as SQL" shows for each chart
 //	examples/    the examples of the SQL page

@@ -2,6 +2,7 @@ package chrono
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -61,6 +62,19 @@ func periodAt(t Instant, zone *time.Location) period {
 		p.Start, p.End = p.End, p.End+microsPerDay
 	}
 	return p
+}
+
+// Offsets yields each offset from UTC that a zone has before a time, with the moment when it begins.
+func Offsets(zone *time.Location, until Instant) iter.Seq2[Instant, time.Duration] {
+	return func(yield func(Instant, time.Duration) bool) {
+		for from, last := Earliest, None; from < until; {
+			p := periodAt(from, zone)
+			if p.offset != last && !yield(from, p.offset.Sub(0)) {
+				return
+			}
+			from, last = p.End, p.offset
+		}
+	}
 }
 
 // Localizer turns readings of a zone's wall clock into instants. It remembers

@@ -22,6 +22,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/alert"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
+	"github.com/tidemark-audit/tidemark/audit/internal/trino"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 )
 
@@ -43,6 +44,8 @@ type Config struct {
 	Defaults   settings.Values
 	Tables     []Entry
 
+	trino *trino.Cluster
+
 	// PyIcebergFault is what is wrong with PyIceberg's file. It matters only to those who name a catalog.
 	PyIcebergFault error
 }
@@ -54,6 +57,8 @@ type Entry struct {
 	Exclude  []string // patterns of names that it leaves out
 	Settings settings.Values
 	Publish  *bool // nil if it does not say
+
+	Engine, TrinoCatalog, TrinoTable string
 }
 
 // New returns the config of a user who has no file.
@@ -85,7 +90,9 @@ func Load(file string) (*Config, error) {
 	if root := r.parse(data); root != nil {
 		r.config(c, root)
 	}
-	r.connect(c)
+	if r.connect(c); r.needsTrino != nil && c.trino == nil && len(r.faults) == 0 {
+		r.fault(r.needsTrino, errors.New("this engine needs the key trino at the top of the config, with the cluster's url"))
+	}
 	if slices.ContainsFunc(c.Tables, func(e Entry) bool { return e.Match != "" }) {
 		r.faults = append(r.faults, c.PyIcebergFault)
 	}
@@ -100,6 +107,7 @@ func (r *reader) config(c *Config, root *yaml.Node) {
 		"budget":     func(n *yaml.Node) { c.Budget = parsed(r, n, ParseBudget) },
 		"public-url": func(n *yaml.Node) { c.PublicURL = parsed(r, n, ParsePublicURL) },
 		"alerts":     func(n *yaml.Node) { r.alerts(n, &c.Alerts) },
+		"trino":      func(n *yaml.Node) { c.trino = r.trino(n) },
 		"catalogs":   func(n *yaml.Node) { r.catalogs(n, c.Catalogs) },
 		"storage":    func(n *yaml.Node) { r.properties(n, "", c.Lake.Storage) },
 		"report": func(n *yaml.Node) {
@@ -132,6 +140,7 @@ func (r *reader) entry(n *yaml.Node) Entry {
 	known["match"] = func(n *yaml.Node) { e.Match = r.text(n) }
 	known["exclude"] = func(n *yaml.Node) { e.Exclude = r.list(n) }
 	known["publish"] = func(n *yaml.Node) { e.Publish = new(parsed(r, n, settings.ParseBool)) }
+	r.engine(&e, known)
 	faults := len(r.faults)
 	if r.mapping(n, known); (e.Path == "") == (e.Match == "") && faults == len(r.faults) {
 		r.fault(n, errors.New("an item of tables needs either path, for a folder, or match, for a pattern of names"))

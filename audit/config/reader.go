@@ -23,6 +23,7 @@ type reader struct {
 	faults       []error
 	foreign      bool // the file is PyIceberg's, so keys are not checked and ${NAME} is text
 	catalogNodes map[string]*yaml.Node
+	needsTrino   *yaml.Node
 }
 
 // fields reads the value of each key that a mapping may have.

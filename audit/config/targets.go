@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/internal/trino"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 )
 
@@ -146,6 +147,10 @@ func (c *Config) settle(t audit.Target) audit.Target {
 			if maps.Copy(t.Given.Entry, e.Settings); e.Publish != nil {
 				t.Publish = *e.Publish
 			}
+			if e.Engine != "" {
+				t.Engine.Cluster = map[string]*trino.Cluster{audit.Trino: c.trino}[e.Engine]
+			}
+			t.Engine.Catalog, t.Engine.Table = cmp.Or(e.TrinoCatalog, t.Engine.Catalog), cmp.Or(e.TrinoTable, t.Engine.Table)
 		}
 	}
 	return t

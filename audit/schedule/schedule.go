@@ -37,9 +37,9 @@ type Scheduler struct {
 	log     *slog.Logger
 	plan    func() Plan
 
-	quick, slow lane
-	replan      chan struct{}
-	loops       sync.WaitGroup // of tables
+	quick, slow, remote lane
+	replan              chan struct{}
+	loops               sync.WaitGroup // of tables
 
 	reconciling sync.Mutex
 	mu          sync.Mutex
@@ -53,8 +53,9 @@ func New(auditor *audit.Auditor, log *slog.Logger, plan func() Plan) *Scheduler 
 	return &Scheduler{
 		auditor: auditor, log: log, plan: plan, replan: make(chan struct{}, 1),
 		lists: map[string][]audit.Target{}, tables: map[string]*watched{},
-		quick: lane{slots: make(chan struct{}, 4), slice: 2 * time.Second, patience: 3 * time.Second},
-		slow:  lane{slots: make(chan struct{}, 2), slice: 20 * time.Second, patience: 2 * time.Minute},
+		quick:  lane{slots: make(chan struct{}, 4), slice: 2 * time.Second, patience: 3 * time.Second},
+		slow:   lane{slots: make(chan struct{}, 2), slice: 20 * time.Second, patience: 2 * time.Minute},
+		remote: lane{slots: make(chan struct{}, 8), slice: 20 * time.Second, patience: 2 * time.Minute},
 	}
 }
 

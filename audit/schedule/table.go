@@ -15,6 +15,7 @@ const longestBackoff = 15 * time.Minute
 
 // lane bounds how many audits run at once. Tables that keep up share one, and
 // those that are behind, slow or failing share another, so that they delay only each other.
+// Those that Trino scans have a third.
 type lane struct {
 	slots    chan struct{}
 	slice    time.Duration // after which an audit takes no further commit, and queues again
@@ -64,6 +65,11 @@ func (s *Scheduler) watch(ctx context.Context, w *watched) {
 		var plan Plan
 		var result audit.Result
 		var err error
+		s.mu.Lock()
+		if w.target.Engine.Cluster != nil {
+			in = s.remote
+		}
+		s.mu.Unlock()
 		in.run(ctx, func() {
 			s.mu.Lock()
 			target := w.target

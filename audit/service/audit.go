@@ -88,8 +88,11 @@ func (s *Service) audit(ctx context.Context, t audit.Target, options audit.Optio
 	if err != nil {
 		return o, err
 	}
-	read := fmt.Sprintf("%s, %s, %s in %.1f s", export.Counted(r.Commits, "new commit"), export.Counted(r.Files, "data file"),
-		humanize.Bytes(uint64(r.Bytes)), r.Duration.Seconds())
+	files := export.Counted(r.Files, "data file")
+	if r.Queries > 0 {
+		files += " here, " + export.Counted(r.Queries, "Trino statement")
+	}
+	read := fmt.Sprintf("%s, %s, %s in %.1f s", export.Counted(r.Commits, "new commit"), files, humanize.Bytes(uint64(r.Bytes)), r.Duration.Seconds())
 	o.Summary, o.Warnings, err = export.Summary(ctx, s.Auditor.DB(), r.Name, read)
 	o.Warnings = append(r.Warnings, o.Warnings...)
 	return o, err

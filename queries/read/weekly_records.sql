@@ -16,4 +16,4 @@ SELECT
 FROM late_records AS r
 JOIN store.histories AS h USING (table_name)
 WHERE r.arrived_at >= $start AND r.arrived_at < $end AND ($owner = '' OR store.setting(h.settings, 'owner') = $owner)
-ORDER BY table_name, r.arrived_at, r.event_time, r.file_path, r.file_position;
+ORDER BY table_name, r.arrived_at, r.event_time, r.file_path, r.file_position, r.record_key;

@@ -128,14 +128,15 @@ func fromDefault(f *lake.Field) (lake.Value, error) {
 		return lake.Value{}, nil
 	}
 	_ = json.Unmarshal(f.Default, &text) // numbers and booleans stay as written
-	v, ok := parseValue(text, f)
+	v, ok := ParseValue(text, f)
 	if !ok {
 		return v, fmt.Errorf("the default of column %s, %s, is not a %s", f.Path, f.Default, f.Type)
 	}
 	return v, nil
 }
 
-func parseValue(text string, f *lake.Field) (v lake.Value, ok bool) {
+// ParseValue reads a value as Iceberg's JSON spells it, without the quotes.
+func ParseValue(text string, f *lake.Field) (v lake.Value, ok bool) {
 	v.Present = true
 	var err error
 	switch f.Kind {

@@ -101,7 +101,7 @@ type Record struct {
 	Key       string // a JSON object
 	Amount    Amount
 	File      string
-	Position  int64
+	Position  int64 // or Unknown
 }
 
 // Reading is a value of a watermark that is not in a summary: a change of a table

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+	"sync"
 )
 
 // Histogram counts rows by the bucket of their lateness. Only buckets with rows are listed.
@@ -92,6 +93,14 @@ func (c *Counts) Percentile(percent int64) float64 {
 	}
 	return math.NaN()
 }
+
+// Edges lists the seconds at which each bucket but the first begins.
+var Edges = sync.OnceValue(func() (edges []int64) {
+	for bucket := 1; bucket < BucketCount; bucket++ {
+		edges = append(edges, int64(lowerEdge(bucket)))
+	}
+	return edges
+})
 
 func lowerEdge(bucket int) int {
 	return sort.Search(secondsPerDay<<doublings, func(seconds int) bool { return int(Bucket(int64(seconds))) >= bucket })

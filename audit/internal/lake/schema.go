@@ -92,6 +92,18 @@ func (s *Schema) Named(path string) *Field {
 	return loose
 }
 
+// Parts returns the names that lead to a field. Its Path cannot be split, as a name may hold a dot.
+func (s *Schema) Parts(f *Field) []string { return parts(s.Columns, f) }
+
+func parts(among []*Field, wanted *Field) []string {
+	for _, f := range among {
+		if below := parts(f.Children, wanted); f == wanted || below != nil {
+			return append([]string{f.Name}, below...)
+		}
+	}
+	return nil
+}
+
 type jsonField struct {
 	ID       int             `json:"id"`
 	Name     string          `json:"name"`

@@ -44,7 +44,7 @@ func (r *resolver) columns() error {
 	}
 	one := func(key settings.Key, u use) *lake.Field {
 		if fields := many(key, u); len(fields) > 0 {
-			r.chosen[key].Type, r.chosen[key].Path = fields[0].Type, parts(schema.Columns, fields[0])
+			r.chosen[key].Type, r.chosen[key].Path = fields[0].Type, schema.Parts(fields[0])
 			return fields[0]
 		}
 		return nil
@@ -113,16 +113,6 @@ func (r *resolver) named(name string, u use) (*lake.Field, error) {
 	default:
 		return f, nil
 	}
-}
-
-// parts returns the names that lead to a field. Its Path cannot be split, as a name may hold a dot.
-func parts(among []*lake.Field, wanted *lake.Field) []string {
-	for _, f := range among {
-		if below := parts(f.Children, wanted); f == wanted || below != nil {
-			return append([]string{f.Name}, below...)
-		}
-	}
-	return nil
 }
 
 func names(schema *lake.Schema, fits func(*lake.Field) bool) (paths []string) {

@@ -52,6 +52,25 @@ func (s *sum) addFloat(f float64) {
 	}
 }
 
+// addText adds or takes off a decimal that has no more places than the column's sums.
+func (s *sum) addText(text string, column *lake.Field, negate bool) error {
+	n, err := decimal.NewFromString(text)
+	if negate {
+		n = n.Neg()
+	}
+	if err == nil && column != nil {
+		s.addUnscaled(decimal128.FromBigInt(n.Shift(int32(scaleOf(column))).BigInt()))
+	}
+	return err
+}
+
+func scaleOf(column *lake.Field) int {
+	if isFloat(column) {
+		return facts.AmountScale
+	}
+	return column.Scale
+}
+
 func (s *sum) merge(o sum) {
 	s.addUnscaled(o.unscaled)
 	s.unmeasured, s.broken = s.unmeasured || o.unmeasured, s.broken || o.broken
@@ -64,10 +83,7 @@ func (s *sum) amount(column *lake.Field) (_ facts.Amount, doubt string) {
 	if column == nil || s.unmeasured {
 		return facts.Amount{}, ""
 	}
-	scale := column.Scale
-	if isFloat(column) {
-		scale = facts.AmountScale
-	}
+	scale := scaleOf(column)
 	total := decimal.NewFromBigInt(s.unscaled.BigInt(), -int32(scale))
 	if s.broken || total.Abs().Cmp(amountLimit) >= 0 {
 		return facts.Amount{}, "the amount is not a number, or is 1e20 or more"

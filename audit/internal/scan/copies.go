@@ -36,6 +36,7 @@ func (w *work) dropCopies(ctx context.Context, arrivals, removals []*task) error
 	default:
 		w.compared = true
 		for i, t := range tasks {
+			t.settled = true
 			t.leaveOut(copied[i])
 		}
 	}

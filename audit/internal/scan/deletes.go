@@ -31,18 +31,47 @@ func (w *work) applyDeletes(ctx context.Context, files []*lake.File, arrivals, r
 	for _, t := range removals {
 		delete(named, t.file.Path)
 	}
+	// An upsert's writer hides only its own rows by position, and Trino's count will show whether this one did.
+	if w.unreadable, w.untraced = unreadable, len(unreadable) > 0 && w.remote() && w.commit.EqualityDeletes > 0 && len(removals) == 0; w.untraced {
+		unreadable = nil
+	}
 	deletions, err := w.olderTargets(ctx, named, unreadable)
 	if err != nil {
 		return nil, err
 	}
-	deletedBefore, err := w.leaveOutDeadRows(ctx, slices.Concat(removals, deletions))
-	if err != nil {
-		return nil, err
+	for _, t := range slices.Concat(arrivals, deletions) {
+		t.noteUnread(w.unreadable)
 	}
-	for _, f := range unreadable {
-		w.countUnreadable(f, slices.Concat(arrivals, deletions), deletedBefore)
+	return deletions, w.leaveOutDeadRows(ctx, slices.Concat(removals, deletions))
+}
+
+func (t *task) noteUnread(files []*lake.File) {
+	for _, f := range files {
+		if f.MayDeleteFrom(t.file) {
+			t.unread = append(t.unread, f)
+		}
 	}
-	return deletions, nil
+}
+
+// doubtDeletes makes what can be made here of the deletes that were not traced to rows.
+func (w *work) doubtDeletes(arrivals, removals, deletions []*task) {
+	for _, t := range slices.Concat(removals, deletions) {
+		if t.underEquality {
+			w.doubt("equality deletes may already have deleted some of the removed rows", w.reach(t))
+		}
+		if slices.ContainsFunc(t.unread, func(f *lake.File) bool { return !slices.Contains(w.unreadable, f) }) {
+			w.doubt(reasonDeletesUnread, w.reach(t))
+		}
+	}
+	if w.untraced {
+		return
+	}
+	for _, f := range w.unreadable {
+		w.countUnreadable(f, slices.Concat(arrivals, deletions))
+	}
+	for _, t := range arrivals {
+		t.settled = len(t.unread) > 0
+	}
 }
 
 // olderTargets returns a task for each live file that the commit's deletes
@@ -80,21 +109,19 @@ func (w *work) olderTargets(ctx context.Context, named positions, unreadable []*
 }
 
 // leaveOutDeadRows takes from removals the rows that earlier commits deleted.
-// Deletion vectors and rewritten delete files repeat those. It returns the tasks
-// whose files have earlier position deletes.
-func (w *work) leaveOutDeadRows(ctx context.Context, removals []*task) (map[*task]bool, error) {
+// Deletion vectors and rewritten delete files repeat those.
+func (w *work) leaveOutDeadRows(ctx context.Context, removals []*task) error {
 	if len(removals) == 0 {
-		return nil, nil
+		return nil
 	}
 	byPath := map[string][]*task{}
 	for _, t := range removals {
 		byPath[t.file.Path] = append(byPath[t.file.Path], t)
 	}
 	var earlier []*lake.File
-	deletedBefore, doubted := map[*task]bool{}, map[*task]bool{}
 	for f, err := range w.manifests.DeletesBefore(ctx, w.listing, w.change) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		candidates, applies := removals, false
 		if f.Referenced != "" {
@@ -104,10 +131,9 @@ func (w *work) leaveOutDeadRows(ctx context.Context, removals []*task) (map[*tas
 			switch {
 			case !f.MayDeleteFrom(t.file):
 			case f.Content == lake.PositionDeletes:
-				deletedBefore[t], applies = true, true
-			case !doubted[t]:
-				doubted[t] = true
-				w.doubt("equality deletes may already have deleted some of the removed rows", w.reach(t))
+				t.deletedBefore, applies = true, true
+			default:
+				t.underEquality = true
 			}
 		}
 		if applies {
@@ -116,24 +142,25 @@ func (w *work) leaveOutDeadRows(ctx context.Context, removals []*task) (map[*tas
 	}
 	dead, unreadable, err := w.readPositions(ctx, earlier, true)
 	for _, t := range removals {
-		t.leaveOut(dead[t.file.Path])
-		if slices.ContainsFunc(unreadable, func(f *lake.File) bool { return f.MayDeleteFrom(t.file) }) {
-			w.doubt(reasonDeletesUnread, w.reach(t))
+		if rows := dead[t.file.Path]; rows != nil && t.file.Rows > 0 {
+			t.dead = int64(rows.Rank(uint64(t.file.Rows - 1)))
+			t.leaveOut(rows)
 		}
+		t.noteUnread(unreadable)
 	}
-	return deletedBefore, err
+	return err
 }
 
 // countUnreadable books the rows of a delete file that cannot be read, if all
 // the files that it may hit make the same answer: they lie in one partition,
 // and either all are new, or all are old with no rows deleted yet.
-func (w *work) countUnreadable(f *lake.File, tasks []*task, deletedBefore map[*task]bool) {
+func (w *work) countUnreadable(f *lake.File, tasks []*task) {
 	hit := slices.DeleteFunc(tasks, func(t *task) bool { return !f.MayDeleteFrom(t.file) })
 	if len(hit) == 0 {
 		return
 	}
 	decided := !slices.ContainsFunc(hit, func(t *task) bool {
-		return t.removal != hit[0].removal || deletedBefore[t] || (w.Plan.EventTime != nil &&
+		return t.removal != hit[0].removal || t.deletedBefore || (w.Plan.EventTime != nil &&
 			(t.event.nulls != 0 || !t.placed() || w.Plan.Grid.Cover(t.event.span) != w.Plan.Grid.Cover(hit[0].event.span)))
 	})
 	switch {

@@ -56,7 +56,7 @@ func (w *work) estimate(total *Cost) {
 			switch {
 			case f.Format == lake.Puffin:
 				total.add(f.Length)
-			case !datafile.Readable(f) || f.Content == lake.EqualityDeletes:
+			case (!datafile.Readable(f) && w.Trino == nil) || f.Content == lake.EqualityDeletes:
 			case rewrites || f.Content == lake.PositionDeletes:
 				total.add(f.Bytes)
 			case w.newTask(f, removal).needsRows():

@@ -19,7 +19,7 @@ func oldestRecords(records []facts.Record, n int) []facts.Record {
 		if a.EventTime != b.EventTime {
 			return cmp.Compare(a.EventTime, b.EventTime)
 		}
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Position, b.Position))
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Position, b.Position), cmp.Compare(a.Key, b.Key))
 	})
 	return records[:min(n, len(records))]
 }
@@ -50,9 +50,13 @@ func (t *task) fillRecords(file *datafile.Reader) error {
 		return nil
 	}
 	slices.SortFunc(todo, func(a, b facts.Record) int { return cmp.Compare(a.Position, b.Position) })
+	values := make([]lake.Value, len(key))
 	return file.Read(key, todo[0].Position, func(b *datafile.Batch) error {
 		for ; len(todo) > 0 && todo[0].Position < b.First+int64(b.Rows); todo = todo[1:] {
-			todo[0].Key = keyJSON(key, b, int(todo[0].Position-b.First))
+			for i, column := range b.Columns {
+				values[i] = column.At(int(todo[0].Position - b.First))
+			}
+			todo[0].Key = keyJSON(key, values)
 		}
 		if len(todo) == 0 {
 			return datafile.Stop
@@ -62,7 +66,7 @@ func (t *task) fillRecords(file *datafile.Reader) error {
 }
 
 // keyJSON writes integers and booleans as they are, and all else as strings.
-func keyJSON(key []*lake.Field, b *datafile.Batch, row int) string {
+func keyJSON(key []*lake.Field, values []lake.Value) string {
 	quote := func(out []byte, text string) []byte {
 		quoted, _ := json.Marshal(text)
 		return append(out, quoted...)
@@ -73,7 +77,7 @@ func keyJSON(key []*lake.Field, b *datafile.Batch, row int) string {
 			out = append(out, ',')
 		}
 		out = append(quote(out, f.Path), ':')
-		switch v := b.Columns[i].At(row); {
+		switch v := values[i]; {
 		case !v.Present:
 			out = append(out, "null"...)
 		case f.Kind == lake.Boolean || f.Kind == lake.Int || f.Kind == lake.Long:

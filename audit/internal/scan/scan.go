@@ -1,7 +1,8 @@
 // Package scan turns commits into facts. For each commit it works out from the
 // manifests which rows arrived and which were removed (work.go), counts them
 // from manifests (bounds.go) or by reading them (rows.go), and adds up the files
-// (tally.go).
+// (tally.go). With Trino, the rows are read there instead (delegate.go, batch.go),
+// and its sums enter the same tally (answers.go).
 package scan
 
 import (
@@ -15,6 +16,7 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/facts"
 	"github.com/tidemark-audit/tidemark/audit/internal/lake"
 	"github.com/tidemark-audit/tidemark/audit/internal/ordered"
+	"github.com/tidemark-audit/tidemark/audit/internal/trino"
 )
 
 // Plan says what to measure. Any column may be nil.
@@ -49,6 +51,7 @@ type Scanner struct {
 	Table   *lake.Table
 	Plan    Plan
 	Workers int
+	Trino   *trino.Table // nil to read the files here
 
 	// Recorded returns the header of a commit from an earlier audit, or nil.
 	Recorded func(snapshotID int64) *facts.Header
@@ -71,7 +74,10 @@ type Scanner struct {
 // Scan yields the facts of each job, in order. Manifests, differences and data
 // files of many commits are read at once.
 func (s *Scanner) Scan(ctx context.Context, jobs []*Job) iter.Seq2[*facts.Commit, error] {
-	planned := ordered.Map(ctx, s.Workers, s.withParentRows(s.untilEnough(s.listAll(ctx, jobs))), s.plan)
+	planned := s.foreseen(ordered.Map(ctx, s.Workers, s.withParentRows(s.untilEnough(s.listAll(ctx, jobs))), s.plan))
+	if s.Trino != nil {
+		planned = s.throughTrino(ctx, planned)
+	}
 	counted := ordered.Map(ctx, s.Workers, s.tasks(planned), s.run)
 	return func(yield func(*facts.Commit, error) bool) {
 		for t, err := range counted {
@@ -96,7 +102,7 @@ func (s *Scanner) listAll(ctx context.Context, jobs []*Job) iter.Seq2[*work, err
 }
 
 func (s *Scanner) list(ctx context.Context, job *Job) (*work, error) {
-	w := &work{Scanner: s, job: job, commit: &facts.Commit{Header: job.Header}, total: s.newTally()}
+	w := &work{Scanner: s, job: job, commit: &facts.Commit{Header: job.Header}, total: s.newTally(), newestBound: chrono.None}
 	w.commit.FileRows = facts.Unknown
 	var err error
 	if w.listing, err = s.Table.List(ctx, job.Snapshot); err == nil {
@@ -134,6 +140,21 @@ func (s *Scanner) plan(ctx context.Context, w *work) (*work, error) {
 	return w, w.explain(ctx, w.plan(ctx))
 }
 
+// foreseen tells each commit which of its rows may be late.
+func (s *Scanner) foreseen(works iter.Seq2[*work, error]) iter.Seq2[*work, error] {
+	return func(yield func(*work, error) bool) {
+		for w, err := range works {
+			if err == nil {
+				w.finalThrough, w.listing, w.change = s.FinalThrough(w.job, w.newestBound), nil, lake.Change{}
+				w.oldestDropped.Store(int64(chrono.Latest))
+			}
+			if !yield(w, err) {
+				return
+			}
+		}
+	}
+}
+
 // tasks yields each commit's files; one without files gets a single empty task.
 func (s *Scanner) tasks(works iter.Seq2[*work, error]) iter.Seq2[*task, error] {
 	return func(yield func(*task, error) bool) {
@@ -142,10 +163,8 @@ func (s *Scanner) tasks(works iter.Seq2[*work, error]) iter.Seq2[*task, error] {
 				yield(nil, err)
 				return
 			}
-			w.finalThrough = s.FinalThrough(w.job, w.newestBound())
-			w.oldestDropped.Store(int64(chrono.Latest))
 			tasks := w.tasks
-			if w.tasks, w.listing, w.change = nil, nil, (lake.Change{}); len(tasks) == 0 {
+			if w.tasks = nil; len(tasks) == 0 {
 				tasks = []*task{{work: w}}
 			}
 			tasks[len(tasks)-1].last = true

@@ -49,6 +49,14 @@ func newSplitter(column *lake.Field) *splitter {
 
 // add counts a row; seconds is negative if it has no lateness.
 func (s *splitter) add(v lake.Value, windowEnd chrono.Instant, seconds int64) {
+	sh, at := s.shareOf(v), spot{windowEnd, -1}
+	if sh.rows++; seconds >= 0 {
+		at.bucket, sh.seconds = int(facts.Bucket(seconds)), sh.seconds+float64(seconds)
+	}
+	sh.counts[at]++
+}
+
+func (s *splitter) shareOf(v lake.Value) *share {
 	if s.key = s.key[:0]; v.Present {
 		s.key = append(binary.BigEndian.AppendUint64(s.key, uint64(v.Int)), v.Bytes[:min(len(v.Bytes), maxValueBytes+1)]...)
 	}
@@ -58,11 +66,7 @@ func (s *splitter) add(v lake.Value, windowEnd chrono.Instant, seconds int64) {
 		sh = &share{key: string(s.key), text: s.text(v), counts: map[spot]int64{}}
 		s.values[sh.key] = sh
 	}
-	at := spot{windowEnd, -1}
-	if sh.rows++; seconds >= 0 {
-		at.bucket, sh.seconds = int(facts.Bucket(seconds)), sh.seconds+float64(seconds)
-	}
-	sh.counts[at]++
+	return sh
 }
 
 func (s *splitter) text(v lake.Value) *string {

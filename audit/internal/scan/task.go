@@ -25,6 +25,16 @@ type task struct {
 	skip     *roaring64.Bitmap
 	unplaced int64
 
+	// What other commits' and unreadable delete files do to the file.
+	dead          int64        // rows that earlier commits are known to have deleted
+	unread        []*lake.File // position delete files that may apply, and cannot be read here
+	deletedBefore bool         // by position
+	underEquality bool
+
+	settled   bool // which of its rows are meant was worked out here, in a way that Trino would not repeat
+	delegated bool // to Trino
+	partly    bool // it is a removal of some rows from a file that stays
+
 	event, clock bounds // of the event time, and of the time that lateness is measured from
 	tally        *tally
 }

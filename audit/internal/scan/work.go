@@ -22,8 +22,15 @@ type work struct {
 	rowsBefore int64 // in the data files of the commit before it on record, or Unknown
 	lost       bool  // it was rolled back, and its files are gone
 
-	tasks    []*task
-	compared bool
+	tasks       []*task
+	compared    bool
+	onlyAppends bool
+	newestBound chrono.Instant
+	unreadable  []*lake.File // the position delete files that it added, and that cannot be read here
+
+	parts    []*part // for Trino
+	old      *part   // the other side of the part that is a difference
+	untraced bool    // the unreadable files are taken to hide only rows of this commit, which their number must confirm
 
 	finalThrough  chrono.Instant
 	oldestDropped atomic.Int64 // no later event time can still become a record
@@ -77,14 +84,34 @@ func (w *work) plan(ctx context.Context) error {
 			removals = append(removals, w.newTask(f, true))
 		}
 	}
+	w.onlyAppends = len(arrivals) == len(w.change.Added) && len(w.change.Removed) == 0 && len(w.total.inexact) == 0
 	deletions, err := w.applyDeletes(ctx, positionDeletes, arrivals, removals)
-	if err != nil {
-		return err
+	if err == nil {
+		err = w.share(ctx, arrivals, removals, deletions)
 	}
-	if err := w.dropCopies(ctx, arrivals, removals); err != nil {
-		return err
+	return err
+}
+
+// share gives Trino, if there is one, what it can count exactly. The rest stays here as tasks.
+func (w *work) share(ctx context.Context, arrivals, removals, deletions []*task) error {
+	tasks := slices.Concat(arrivals, removals, deletions)
+	if w.travels(tasks[len(arrivals):]) {
+		w.delegateAll(arrivals, removals, deletions)
+	} else {
+		w.doubtDeletes(arrivals, removals, deletions)
+		if err := w.dropCopies(ctx, arrivals, removals); err != nil {
+			return err
+		}
+		if w.remote() {
+			w.delegate(arrivals, w.job.Snapshot, arriving)
+		}
 	}
-	w.tasks = slices.DeleteFunc(slices.Concat(arrivals, removals, deletions), func(t *task) bool { return t.rows() <= 0 })
+	for _, t := range arrivals {
+		if t.rows() > 0 && !t.clock.span.Empty() {
+			w.newestBound = max(w.newestBound, min(t.clock.span.End, w.commit.ArrivedAt))
+		}
+	}
+	w.tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.delegated || t.rows() <= 0 })
 	return nil
 }
 
@@ -135,16 +162,6 @@ func (w *work) reach(t *task) chrono.Span {
 		return w.untilArrival(chrono.Always)
 	}
 	return t.event.span
-}
-
-func (w *work) newestBound() chrono.Instant {
-	newest := chrono.None
-	for _, t := range w.tasks {
-		if !t.removal && !t.clock.span.Empty() {
-			newest = max(newest, min(t.clock.span.End, w.commit.ArrivedAt))
-		}
-	}
-	return newest
 }
 
 // add takes in a finished task. Tasks come in order, so the result does not

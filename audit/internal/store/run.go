@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ type Run struct {
 	StartedAt, AsOf                 chrono.Instant
 	Duration, FreshFor              time.Duration
 	Commits, Files, Requests, Bytes int64
+	QueryIDs                        []string // in Trino; nil for the embedded engine
 
 	CanWait bool // it found nothing new, and nobody is about to read the views
 }
@@ -54,7 +56,11 @@ func (s *Store) SaveRun(ctx context.Context, h *History, run Run, failure error)
 }
 
 func (l *loader) run(id int32, run Run, failure string) {
-	l.store("runs", id, run.StartedAt.Time(), run.Duration.Seconds(), run.Commits, run.Files, run.Requests, run.Bytes, unless(failure, ""))
+	var queryIDs driver.Value
+	if run.QueryIDs != nil {
+		queryIDs = run.QueryIDs
+	}
+	l.store("runs", id, run.StartedAt.Time(), run.Duration.Seconds(), run.Commits, run.Files, run.Requests, run.Bytes, unless(failure, ""), queryIDs)
 }
 
 func (s *Store) succeeded(ctx context.Context, h *History, run Run) error {

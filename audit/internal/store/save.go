@@ -108,6 +108,6 @@ func (l *loader) commit(id int32, c *facts.Commit) {
 	}
 	for _, r := range c.Records {
 		l.store("records", id, c.Seq, r.Window.Start.Time(), r.Window.End.Time(), r.EventTime.Time(), r.Key, amount(r.Amount),
-			strings.ToValidUTF8(r.File, "\ufffd"), r.Position, nil)
+			strings.ToValidUTF8(r.File, "\ufffd"), unless(r.Position, facts.Unknown), nil)
 	}
 }

@@ -119,7 +119,7 @@ catalogs: {lake: {uri: 'postgresql://postgres@`+c.postgres+`/postgres'}}
 defaults: {watermark: 'column:flink_watermark', amount: amount, key: [id]}`)
 	planted := c.stream(t)
 	spark := startSpark(t, c.postgres, c.warehouse)
-	trino := startTrino(t, c.postgres, c.warehouse)
+	trino := startTrino(t, "lake", c.postgres, c.warehouse).ask
 	c.readBack(t, spark.ask, trino)
 	c.maintain(t, spark, trino, planted)
 	c.checkEachTypeOfTime(t, spark.ask, trino)

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bufio"
-	"database/sql"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +16,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	_ "github.com/trinodb/trino-go-client/trino"
 )
 
 // engine is a Java program of testdata/, which answers each line with some, and then "done".
@@ -86,12 +84,6 @@ func source(t *testing.T, name string) string {
 	return path
 }
 
-func writeFile(t *testing.T, path, text string) string {
-	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
-
 // startKafka returns the broker's address and a producer.
 func startKafka(t *testing.T) (string, *engine) {
 	address, _ := freeAddress(t)
@@ -129,65 +121,4 @@ func startSpark(t *testing.T, postgres, warehouse string) *engine {
 	cmd := java("spark", append(options, source(t, "SparkSQL.java"))...)
 	cmd.Env = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1")
 	return startEngine(t, cmd)
-}
-
-// startTrino returns a function that runs statements in one session, and gives the rows of the last.
-func startTrino(t *testing.T, postgres, warehouse string) func(string) string {
-	address, port := freeAddress(t)
-	folder, home := t.TempDir(), installed("trino/opt/trino-server")
-	require.NoError(t, os.Mkdir(folder+"/plugin", 0o700))
-	require.NoError(t, os.Symlink(home+"/plugin/iceberg", folder+"/plugin/iceberg"))
-	writeFile(t, folder+"/catalog/lake.properties", fmt.Sprintf(`connector.name=iceberg
-iceberg.catalog.type=jdbc
-iceberg.jdbc-catalog.catalog-name=lake
-iceberg.jdbc-catalog.driver-class=org.postgresql.Driver
-iceberg.jdbc-catalog.connection-url=jdbc:postgresql://%s/postgres
-iceberg.jdbc-catalog.connection-user=postgres
-iceberg.jdbc-catalog.connection-password=unused
-iceberg.jdbc-catalog.default-warehouse-dir=%s`, postgres, warehouse))
-	config := writeFile(t, folder+"/config.properties", fmt.Sprintf(`node.environment=test
-node.id=n1
-node.bind-ip=127.0.0.1
-node.internal-address=127.0.0.1
-coordinator=true
-http-server.http.port=%s
-http-server.log.enabled=false
-discovery.uri=http://%s
-query.max-memory-per-node=512MB
-plugin.dir=%s/plugin`, port, address, folder))
-	cmd := command(installed("trino/bin/java"), "-cp", home+"/lib/*", "-Xmx2g", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true",
-		"-Dconfig="+config, "-Dcatalog.config-dir="+folder+"/catalog", "io.trino.server.TrinoServer")
-	cmd.Dir = folder
-	start(t, cmd, address)
-	db, err := sql.Open("trino", "http://e2e@"+address)
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = db.Close() })
-	db.SetMaxOpenConns(1)
-	run := func(statement string) (string, error) {
-		rows, err := db.QueryContext(t.Context(), statement)
-		if err != nil {
-			return "", err
-		}
-		defer func() { _ = rows.Close() }()
-		var lines []string
-		for rows.Next() {
-			columns, _ := rows.Columns()
-			values, into := make([]string, len(columns)), make([]any, len(columns))
-			for i := range values {
-				into[i] = &values[i]
-			}
-			require.NoError(t, rows.Scan(into...))
-			lines = append(lines, strings.Join(values, ","))
-		}
-		return strings.Join(lines, "\n"), rows.Err()
-	}
-	eventually(t, func() error {
-		_, err := run("SELECT count(*) FROM lake.sales.orders")
-		return err
-	})
-	return func(statement string) string {
-		answer, err := run(statement)
-		require.NoError(t, err, statement)
-		return answer
-	}
 }

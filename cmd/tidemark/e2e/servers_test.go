@@ -69,6 +69,12 @@ func start(t *testing.T, cmd *exec.Cmd, addresses ...string) {
 	}
 }
 
+func writeFile(t *testing.T, path, text string) string {
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
 func eventually(t *testing.T, try func() error) {
 	t.Helper()
 	err := try()

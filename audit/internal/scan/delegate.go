@@ -1,0 +1,113 @@
+package scan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/lake"
+	"github.com/tidemark-audit/tidemark/audit/internal/trino"
+)
+
+// role is what the rows of a part are to their commit.
+type role uint8
+
+const (
+	arriving role = iota
+	leaving
+	staying // in a file that loses others by position, and so to be taken off those leaving
+)
+
+// part is tasks that Trino counts, by travelling to the commit's snapshot or its parent.
+type part struct {
+	trino.Part
+	role  role
+	tasks []*task
+
+	// The manifests and the readable delete files give it most rows. Other delete files may hide some.
+	most   int64
+	unread map[*lake.File]bool
+
+	late int64 // how many records to expect
+}
+
+// travels reports whether Trino can tell which rows the commit removed. That takes its parent,
+// and files that no equality delete touches, as those would hide rows that are not to be traced.
+func (w *work) travels(removals []*task) bool {
+	parent := w.Table.Snapshot(w.job.Snapshot.Parent())
+	return w.remote() && parent != nil && w.commit.EqualityDeletes == 0 && trino.CanCompare(w.Table.SchemaOf(w.job.Snapshot), w.Table.SchemaOf(parent)) &&
+		!slices.ContainsFunc(removals, func(t *task) bool { return t.underEquality })
+}
+
+// remote leaves out a commit that was rolled back, whose files may be gone.
+func (w *work) remote() bool { return w.Trino != nil && !w.job.Optional }
+
+// delegateAll makes parts of a commit's tasks, but for those that the manifests suffice for.
+func (w *work) delegateAll(arrivals, removals, deletions []*task) {
+	parent := w.Table.Snapshot(w.job.Snapshot.Parent())
+	if rewritten, replaced := overlapping(arrivals, removals), overlapping(removals, arrivals); len(rewritten) > 0 {
+		fresh, old := w.newPart(w.job.Snapshot, arriving), w.newPart(parent, leaving)
+		for p, tasks := range map[*part][]*task{fresh: rewritten, old: replaced} {
+			for _, t := range tasks {
+				p.add(t, t.rows(), t.unread)
+			}
+		}
+		fresh.Old, w.compared, w.old = &old.Part, true, old
+		w.parts = append(w.parts, fresh)
+	}
+	w.delegate(removals, parent, leaving)
+	deletions = slices.DeleteFunc(deletions, func(t *task) bool { return t.rows() <= 0 && len(t.unread) == 0 })
+	for _, t := range deletions {
+		t.partly = true
+	}
+	w.delegate(deletions, parent, leaving)
+	w.delegate(slices.DeleteFunc(slices.Clone(deletions), func(t *task) bool { return !t.delegated }), w.job.Snapshot, staying)
+	w.delegate(arrivals, w.job.Snapshot, arriving)
+}
+
+// delegate makes parts of the tasks whose rows must be read, each within the size of a query.
+func (w *work) delegate(tasks []*task, at *lake.Snapshot, r role) {
+	var p *part
+	var bytes int
+	for _, t := range tasks {
+		if r != staying && (t.delegated || t.settled || (t.rows() <= 0 && !t.partly) || (!t.needsRows() && len(t.unread) == 0)) {
+			continue
+		}
+		if bytes += trino.PathBytes(t.file.Path); p == nil || bytes > trino.MaxPathBytes {
+			p, bytes = w.newPart(at, r), trino.PathBytes(t.file.Path)
+			w.parts = append(w.parts, p)
+		}
+		switch {
+		case r == staying:
+			p.add(t, t.file.Rows-t.dead-t.rows(), t.unread)
+		case t.partly:
+			p.add(t, t.file.Rows-t.dead, slices.DeleteFunc(slices.Clone(t.unread), func(f *lake.File) bool { return slices.Contains(w.unreadable, f) }))
+		default:
+			p.add(t, t.rows(), t.unread)
+		}
+	}
+}
+
+func (w *work) newPart(at *lake.Snapshot, r role) *part {
+	p := &part{Part: trino.Part{Snapshot: at, Arrival: chrono.None, Limit: chrono.None}, role: r, unread: map[*lake.File]bool{}}
+	if r == arriving {
+		p.Arrival = w.commit.ArrivedAt
+	}
+	return p
+}
+
+func (p *part) add(t *task, rows int64, unread []*lake.File) {
+	t.delegated, p.tasks, p.Paths, p.most = true, append(p.tasks, t), append(p.Paths, t.file.Path), p.most+rows
+	for _, f := range unread {
+		p.unread[f] = true
+	}
+}
+
+func (p *part) least() int64 { return max(0, p.most-rowsOf(slices.Collect(maps.Keys(p.unread)))) }
+
+func rowsOf(files []*lake.File) (rows int64) {
+	for _, f := range files {
+		rows += f.Rows
+	}
+	return rows
+}
