@@ -44,7 +44,7 @@ func newCoordinator(t *testing.T, page func(n int, r *http.Request) string) *coo
 			c.cancelled.Add(1)
 			w.WriteHeader(http.StatusNoContent)
 		default:
-			_, _ = io.WriteString(w, "{"+page(n, r)+"}")
+			_, _ = io.WriteString(w, `{"id": "q", `+page(n, r)+"}")
 		}
 	}))
 	t.Cleanup(c.Close)
@@ -162,4 +162,22 @@ func TestTrinoIsShownATokenAndACertificateAndErrorsHideTheToken(t *testing.T) {
 	options.URL = strings.Replace(c.URL, "https", "http", 1)
 	_, err = trino.New(options)
 	require.ErrorContains(t, err, "needs a url that starts with https://")
+}
+
+func TestTheCommitsBeforeOneThatTrinoRefusesAreSaved(t *testing.T) {
+	s := oneCommit(t)
+	s.append("11:00", "11:00", "10:10")
+	c := newCoordinator(t, func(n int, _ *http.Request) string {
+		if n == 1 {
+			return failure("USER_ERROR", "NOT_SUPPORTED")
+		}
+		var columns []string
+		for _, kind := range strings.Fields("bigint boolean bigint boolean varchar boolean bigint bigint double bigint bigint bigint varchar bigint boolean") {
+			columns = append(columns, fmt.Sprintf(`{"name": "c", "type": %q, "typeSignature": {"rawType": %[1]q}}`, kind))
+		}
+		return fmt.Sprintf(`"columns": [%s], "data": [[0, true, 0, false, null, true, 0, 2, 0, %d, %[2]d, %[2]d, "0", 0, false]]`, strings.Join(columns, ","), at("09:10"))
+	})
+	c.Start()
+	require.ErrorContains(t, s.auditOn(t.Context(), newCluster(t, trino.Options{URL: c.URL})), "to "+id(s.table.Head())+": on Trino")
+	s.expect("SELECT state, commits, arrived_rows FROM tables", "unknown 1 2")
 }

@@ -19,7 +19,7 @@ fine AS (
         END AS bucket,
         ARRAY[CAST(NULL AS varchar){{range .By}}, {{template "text" .}}{{end}}] AS facets,
         count(*) AS row_count, sum(CAST(seconds AS double)) AS seconds, min(event_at) AS first_at, max(event_at) AS last_at,
-        max(if(clock_at <= arrival, clock_at)) AS newest_at, sum(worth) AS worth, bool_or(broken) AS broken, bool_or(unreadable) AS unreadable
+        max(if(clock_at <= arrival, clock_at)) AS newest_at, sum(worth) AS worth, count_if(broken) AS broken, bool_or(unreadable) AS unreadable
     FROM slotted
     GROUP BY 1, 2, 3, 4, 5, 6
 ),
@@ -49,7 +49,7 @@ ranked AS (SELECT *, false AS pooled FROM faceted)
 SELECT
     part, kept, facet, pooled, if(NOT pooled, value) AS value, by_slot, coalesce(if(NOT by_slot, place), 0) AS bucket, sum(row_count), coalesce(sum(seconds), 0),
     min(first_at) FILTER (WHERE by_slot), max(last_at) FILTER (WHERE by_slot AND facet = 0), max(newest_at) FILTER (WHERE by_slot AND facet = 0),
-    coalesce(CAST(sum(worth) FILTER (WHERE by_slot AND facet = 0) AS varchar), '0'), coalesce(bool_or(broken), false), bool_or(unreadable)
+    coalesce(CAST(sum(worth) FILTER (WHERE by_slot AND facet = 0) AS varchar), '0'), sum(broken), bool_or(unreadable)
 FROM ranked
 GROUP BY 1, 2, 3, 4, 5, 6, place
 {{- end}}

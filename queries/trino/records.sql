@@ -2,7 +2,7 @@
 {{define "records" -}}
 {{template "rows" .}},
 late AS (
-    SELECT part, path, event_at, worth, broken{{range .Key}}, {{template "text" .}} AS {{.Name}}{{end}}
+    SELECT part, path, event_at, worth{{range .Key}}, {{template "text" .}} AS {{.Name}}{{end}}
     FROM placed
     WHERE kept AND event_at < element_at({{.Limits}}, part + 1)
 )

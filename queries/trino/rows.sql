@@ -42,13 +42,16 @@ SELECT {{if .Parts}}element_at({{.Parts}}, "$path"){{else}}{{.Part}}{{end}} AS p
     WHERE "$path" IN ({{.Paths}})
 {{- end}}
 
-{{/* Of rows that are equal in all columns, as many on each side are copies as the other side has. */}}
+{{/*
+Of rows that are equal in all columns, as many on each side are copies as the other side has. The new part has the
+lower number, so its rows take the first turns. A window would have to sort by the columns, which fails on maps.
+*/}}
 {{define "difference" -}}
-SELECT
-        if(part = {{.New.Part}}, turn <= new_rows - (all_rows - new_rows), turn > 2 * new_rows) AS kept, part, path{{range .Measured}}, {{.}}{{end}}
+SELECT turn > if(part = {{.New.Part}}, cardinality(twins) - new_rows, 2 * new_rows) AS kept, part, path{{range .Measured}}, {{.}}{{end}}
     FROM (
-        SELECT *, row_number() OVER twins AS turn, count(*) OVER twins AS all_rows, count_if(part = {{.New.Part}}) OVER twins AS new_rows
+        SELECT array_sort(array_agg(ROW(part, path))) AS twins, count_if(part = {{.New.Part}}) AS new_rows{{range .Measured}}, {{.}}{{end}}
         FROM ({{template "read" .New}} UNION ALL {{template "read" .Old}})
-        WINDOW twins AS (PARTITION BY {{.Compared}} ORDER BY part <> {{.New.Part}}, path DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+        GROUP BY {{.Compared}}{{range .Measured}}, {{.}}{{end}}
     )
+    CROSS JOIN UNNEST(twins) WITH ORDINALITY AS twin (part, path, turn)
 {{- end}}

@@ -17,8 +17,9 @@ const maxAmount = 1e20
 // sum adds up an amount column in integers, so that the order of rows does not matter.
 type sum struct {
 	unscaled   decimal128.Num
-	unmeasured bool // some rows were not read
-	broken     bool // a value or the sum is out of range, or not a number
+	unmeasured bool  // some rows were not read
+	invalid    int64 // values that are out of range, or not a number
+	broken     bool  // the sum is out of range
 }
 
 func isFloat(f *lake.Field) bool { return f.Kind == lake.Float || f.Kind == lake.Double }
@@ -48,7 +49,7 @@ func (s *sum) addFloat(f float64) {
 	case math.Abs(f) < maxAmount:
 		s.addUnscaled(decimal128.FromBigInt(decimal.NewFromFloat(f).Shift(facts.AmountScale).Round(0).BigInt()))
 	default:
-		s.broken = true
+		s.invalid++
 	}
 }
 
@@ -73,7 +74,7 @@ func scaleOf(column *lake.Field) int {
 
 func (s *sum) merge(o sum) {
 	s.addUnscaled(o.unscaled)
-	s.unmeasured, s.broken = s.unmeasured || o.unmeasured, s.broken || o.broken
+	s.invalid, s.unmeasured, s.broken = s.invalid+o.invalid, s.unmeasured || o.unmeasured, s.broken || o.broken
 }
 
 var amountLimit = decimal.NewFromFloat(maxAmount)
@@ -85,7 +86,7 @@ func (s *sum) amount(column *lake.Field) (_ facts.Amount, doubt string) {
 	}
 	scale := scaleOf(column)
 	total := decimal.NewFromBigInt(s.unscaled.BigInt(), -int32(scale))
-	if s.broken || total.Abs().Cmp(amountLimit) >= 0 {
+	if s.broken || s.invalid != 0 || total.Abs().Cmp(amountLimit) >= 0 {
 		return facts.Amount{}, "the amount is not a number, or is 1e20 or more"
 	}
 	if scale > facts.AmountScale && !total.Equal(total.Round(facts.AmountScale)) {

@@ -13,16 +13,10 @@ import (
 
 // takeGroups checks what Trino counted against the manifests, and adds it to the commit's tally.
 func (w *work) takeGroups() error {
-	if len(w.parts) == 0 {
-		return nil
-	}
-	y, parts := w.newTally(), w.parts
-	if w.old != nil {
-		parts = append(slices.Clip(parts), w.old)
-	}
+	y := w.newTally()
 	var hidden int64
 	var arrivals int
-	for _, p := range parts {
+	for _, p := range slices.Concat(w.parts, w.olds) {
 		seen, err := w.takePart(y, p)
 		if err != nil {
 			return err
@@ -38,7 +32,7 @@ func (w *work) takeGroups() error {
 	for _, s := range y.splits {
 		s.trimmed = s.trimmed || (s.pool.rows > 0 && (arrivals > 1 || len(w.tasks) > 0))
 	}
-	y.read = true
+	y.read = len(w.parts) > 0
 	w.total.merge(y)
 	return nil
 }
@@ -83,12 +77,12 @@ func (w *work) takePart(y *tally, p *part) (seen int64, err error) {
 }
 
 func (w *work) takeSlot(y *tally, p *part, g trino.Group, measure bool) error {
-	rows := side{rows: g.Rows, amount: sum{unmeasured: !measure, broken: g.Broken}}
+	rows := side{rows: g.Rows, amount: sum{unmeasured: !measure, invalid: g.Broken}}
 	if err := rows.amount.addText(g.Amount, w.Plan.Amount, p.role == staying); err != nil {
 		return err
 	}
 	if p.role == staying {
-		rows.rows = -g.Rows
+		rows.rows, rows.amount.invalid = -g.Rows, -g.Broken
 	}
 	c := &cell{}
 	if g.First.Known() {
@@ -143,6 +137,6 @@ func (w *work) takeRecords() error {
 			w.total.records = append(w.total.records, record)
 		}
 	}
-	w.parts, w.old = nil, nil
+	w.parts, w.olds = nil, nil
 	return nil
 }

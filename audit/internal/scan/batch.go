@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -19,7 +21,7 @@ const (
 
 // throughTrino has the parts of commits counted, and then the late rows among them listed.
 func (s *Scanner) throughTrino(ctx context.Context, works iter.Seq2[*work, error]) iter.Seq2[*work, error] {
-	counted := s.inBatches(ctx, works, s.countParts, func(w *work) (share float64) {
+	counted := s.inBatches(ctx, works, step{s.countParts, (*work).takeGroups}, func(w *work) (share float64) {
 		for _, p := range w.parts {
 			share += max(float64(p.Bytes())/trino.MaxPathBytes, float64(p.most)/batchRows)
 		}
@@ -28,7 +30,7 @@ func (s *Scanner) throughTrino(ctx context.Context, works iter.Seq2[*work, error
 		}
 		return share
 	})
-	return s.inBatches(ctx, counted, s.listParts, func(w *work) (share float64) {
+	return s.inBatches(ctx, counted, step{s.listParts, (*work).takeRecords}, func(w *work) (share float64) {
 		for _, p := range w.parts {
 			share += float64(p.late) / batchRecords
 		}
@@ -36,8 +38,39 @@ func (s *Scanner) throughTrino(ctx context.Context, works iter.Seq2[*work, error
 	})
 }
 
-// inBatches has fn work on runs of commits whose shares add up to at most 1.
-func (s *Scanner) inBatches(ctx context.Context, works iter.Seq2[*work, error], fn func(context.Context, []*work) error, share func(*work) float64) iter.Seq2[*work, error] {
+// step is one query for a batch, and what each commit then does with the answer.
+type step struct {
+	ask  func(context.Context, []*work) error
+	take func(*work) error
+}
+
+// outcome is the commits of a batch that got through a step, and why the next did not.
+type outcome struct {
+	done []*work
+	err  error
+}
+
+// run saves what it can of a batch that fails, or one bad commit would hold back those before it in every audit.
+func (s step) run(ctx context.Context, batch []*work) (outcome, error) {
+	err := s.ask(ctx, batch)
+	if err != nil {
+		err = fmt.Errorf("snapshots %d to %d: %w", batch[0].commit.SnapshotID, batch[len(batch)-1].commit.SnapshotID, err)
+		if batch = batch[:len(batch)/2]; ctx.Err() != nil || s.ask(ctx, batch) != nil {
+			if batch = batch[:min(1, len(batch)/2)]; ctx.Err() != nil || s.ask(ctx, batch) != nil {
+				batch = nil
+			}
+		}
+	}
+	for i, w := range batch {
+		if err := w.explain(ctx, s.take(w)); err != nil {
+			return outcome{batch[:i], err}, nil
+		}
+	}
+	return outcome{batch, err}, nil
+}
+
+// inBatches takes through a step runs of commits whose shares add up to at most 1.
+func (s *Scanner) inBatches(ctx context.Context, works iter.Seq2[*work, error], next step, share func(*work) float64) iter.Seq2[*work, error] {
 	batches := func(yield func([]*work, error) bool) {
 		var batch []*work
 		var full float64
@@ -57,17 +90,17 @@ func (s *Scanner) inBatches(ctx context.Context, works iter.Seq2[*work, error], 
 		}
 		yield(batch, nil)
 	}
-	done := ordered.Map(ctx, s.Trino.MaxQueries(), batches, func(ctx context.Context, batch []*work) ([]*work, error) { return batch, fn(ctx, batch) })
+	done := ordered.Map(ctx, s.Trino.MaxQueries(), batches, next.run)
 	return func(yield func(*work, error) bool) {
-		for batch, err := range done {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, w := range batch {
+		for o, err := range done {
+			for _, w := range o.done {
 				if !yield(w, nil) {
 					return
 				}
+			}
+			if err = cmp.Or(err, o.err); err != nil {
+				yield(nil, err)
+				return
 			}
 		}
 	}
@@ -93,11 +126,7 @@ func (s *Scanner) countParts(ctx context.Context, batch []*work) error {
 			parts = append(parts, &p.Part)
 		}
 	}
-	err := s.Trino.Count(ctx, s.trinoPlan(), parts)
-	for i := 0; i < len(batch) && err == nil; i++ {
-		err = batch[i].explain(ctx, batch[i].takeGroups())
-	}
-	return err
+	return s.Trino.Count(ctx, s.trinoPlan(), parts)
 }
 
 // shareSnapshots has arrivals read in the last snapshot that only appends lead to. They are the same rows there, and one read serves all.
@@ -124,11 +153,7 @@ func (s *Scanner) listParts(ctx context.Context, batch []*work) error {
 			}
 		}
 	}
-	err := s.Trino.List(ctx, s.trinoPlan(), parts)
-	for i := 0; i < len(batch) && err == nil; i++ {
-		err = batch[i].explain(ctx, batch[i].takeRecords())
-	}
-	return err
+	return s.Trino.List(ctx, s.trinoPlan(), parts)
 }
 
 // narrowed leaves out the files whose bounds rule out a late row. A copy has the time of its twin, so a difference still holds.

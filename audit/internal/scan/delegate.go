@@ -35,25 +35,37 @@ type part struct {
 // and files that no equality delete touches, as those would hide rows that are not to be traced.
 func (w *work) travels(removals []*task) bool {
 	parent := w.Table.Snapshot(w.job.Snapshot.Parent())
-	return w.remote() && parent != nil && w.commit.EqualityDeletes == 0 && trino.CanCompare(w.Table.SchemaOf(w.job.Snapshot), w.Table.SchemaOf(parent)) &&
+	return w.remote() && parent != nil && w.commit.EqualityDeletes == 0 && trino.CanSee(w.Table.Metadata, parent) &&
+		trino.CanCompare(w.Table.SchemaOf(w.job.Snapshot), w.Table.SchemaOf(parent)) &&
 		!slices.ContainsFunc(removals, func(t *task) bool { return t.underEquality })
 }
 
 // remote leaves out a commit that was rolled back, whose files may be gone.
-func (w *work) remote() bool { return w.Trino != nil && !w.job.Optional }
+func (w *work) remote() bool {
+	return w.Trino != nil && !w.job.Optional && trino.CanSee(w.Table.Metadata, w.job.Snapshot)
+}
 
-// delegateAll makes parts of a commit's tasks, but for those that the manifests suffice for.
-func (w *work) delegateAll(arrivals, removals, deletions []*task) {
+// delegateAll makes parts of a commit's tasks, but for those that the manifests suffice for. It reports false, and does nothing, if it cannot.
+func (w *work) delegateAll(arrivals, removals, deletions []*task) bool {
+	if !w.travels(slices.Concat(removals, deletions)) {
+		return false
+	}
+	groups, fit := rewrites(arrivals, removals)
+	if !fit {
+		return false
+	}
 	parent := w.Table.Snapshot(w.job.Snapshot.Parent())
-	if rewritten, replaced := overlapping(arrivals, removals), overlapping(removals, arrivals); len(rewritten) > 0 {
+	for _, g := range groups {
 		fresh, old := w.newPart(w.job.Snapshot, arriving), w.newPart(parent, leaving)
-		for p, tasks := range map[*part][]*task{fresh: rewritten, old: replaced} {
-			for _, t := range tasks {
-				p.add(t, t.rows(), t.unread)
+		for _, t := range g.tasks {
+			side := fresh
+			if t.removal {
+				side = old
 			}
+			side.add(t, t.rows(), t.unread)
 		}
-		fresh.Old, w.compared, w.old = &old.Part, true, old
-		w.parts = append(w.parts, fresh)
+		fresh.Old, w.compared = &old.Part, true
+		w.parts, w.olds = append(w.parts, fresh), append(w.olds, old)
 	}
 	w.delegate(removals, parent, leaving)
 	deletions = slices.DeleteFunc(deletions, func(t *task) bool { return t.rows() <= 0 && len(t.unread) == 0 })
@@ -63,6 +75,7 @@ func (w *work) delegateAll(arrivals, removals, deletions []*task) {
 	w.delegate(deletions, parent, leaving)
 	w.delegate(slices.DeleteFunc(slices.Clone(deletions), func(t *task) bool { return !t.delegated }), w.job.Snapshot, staying)
 	w.delegate(arrivals, w.job.Snapshot, arriving)
+	return true
 }
 
 // delegate makes parts of the tasks whose rows must be read, each within the size of a query.
@@ -73,7 +86,7 @@ func (w *work) delegate(tasks []*task, at *lake.Snapshot, r role) {
 		if r != staying && (t.delegated || t.settled || (t.rows() <= 0 && !t.partly) || (!t.needsRows() && len(t.unread) == 0)) {
 			continue
 		}
-		if bytes += trino.PathBytes(t.file.Path); p == nil || bytes > trino.MaxPathBytes {
+		if bytes += trino.PathBytes(t.file.Path); p == nil || bytes > trino.MaxPathBytes || p.most >= batchRows {
 			p, bytes = w.newPart(at, r), trino.PathBytes(t.file.Path)
 			w.parts = append(w.parts, p)
 		}

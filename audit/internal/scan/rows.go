@@ -87,6 +87,15 @@ func (c *rowCounter) batch(b *datafile.Batch) error {
 		unreadable += c.changeTime.instants(b.Columns[c.changeAt], c.changes)
 		clocks = c.changes
 	}
+	skipped := c.skippedIn(b)
+	for i := 0; unreadable > 0 && i < len(skipped); i++ {
+		if skipped[i] && !c.events[i].Known() && !b.Columns[0].Null[i] {
+			unreadable--
+		}
+		if skipped[i] && c.changeTime != nil && !c.changes[i].Known() && !b.Columns[c.changeAt].Null[i] {
+			unreadable--
+		}
+	}
 	if unreadable > 0 && !c.removal {
 		c.tally.doubt(doubtNoTime)
 	}
@@ -94,7 +103,6 @@ func (c *rowCounter) batch(b *datafile.Batch) error {
 		countSimply(c, b, c.events)
 		return nil
 	}
-	skipped := c.skippedIn(b)
 	for i, event := range c.events {
 		if skipped == nil || !skipped[i] {
 			c.row(b, i, event, clocks[i])

@@ -29,7 +29,7 @@ type work struct {
 	unreadable  []*lake.File // the position delete files that it added, and that cannot be read here
 
 	parts    []*part // for Trino
-	old      *part   // the other side of the part that is a difference
+	olds     []*part // the other sides of those that are differences
 	untraced bool    // the unreadable files are taken to hide only rows of this commit, which their number must confirm
 
 	finalThrough  chrono.Instant
@@ -94,10 +94,7 @@ func (w *work) plan(ctx context.Context) error {
 
 // share gives Trino, if there is one, what it can count exactly. The rest stays here as tasks.
 func (w *work) share(ctx context.Context, arrivals, removals, deletions []*task) error {
-	tasks := slices.Concat(arrivals, removals, deletions)
-	if w.travels(tasks[len(arrivals):]) {
-		w.delegateAll(arrivals, removals, deletions)
-	} else {
+	if !w.delegateAll(arrivals, removals, deletions) {
 		w.doubtDeletes(arrivals, removals, deletions)
 		if err := w.dropCopies(ctx, arrivals, removals); err != nil {
 			return err
@@ -111,7 +108,7 @@ func (w *work) share(ctx context.Context, arrivals, removals, deletions []*task)
 			w.newestBound = max(w.newestBound, min(t.clock.span.End, w.commit.ArrivedAt))
 		}
 	}
-	w.tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.delegated || t.rows() <= 0 })
+	w.tasks = slices.DeleteFunc(slices.Concat(arrivals, removals, deletions), func(t *task) bool { return t.delegated || t.rows() <= 0 })
 	return nil
 }
 

@@ -16,6 +16,8 @@ import (
 const (
 	MaxPathBytes = 300_000
 	MaxReads     = 24
+
+	columnBytes = 80 // in a difference
 )
 
 // The buckets of rows that have no lateness.
@@ -67,7 +69,8 @@ type Group struct {
 	// Only a slot has these, and only First beyond facet 0.
 	First, Last, Newest chrono.Instant
 	Amount              string
-	Broken, Unreadable  bool // some amount is no number; some time is none
+	Broken              int64 // amounts that are no number
+	Unreadable          bool  // some time is none
 
 	part int
 }
@@ -85,6 +88,11 @@ type Record struct {
 // Count fills in the Groups of parts, and of their Old ones.
 func (t *Table) Count(ctx context.Context, plan Plan, parts []*Part) error {
 	plan.Key = nil
+	for _, p := range parts {
+		if p.Groups = nil; p.Old != nil {
+			p.Old.Groups = nil
+		}
+	}
 	return ask(ctx, t, plan, "groups", parts, func(rows *sql.Rows) (g Group, err error) {
 		var value sql.NullString
 		var times [3]sql.NullInt64
@@ -100,6 +108,9 @@ func (t *Table) Count(ctx context.Context, plan Plan, parts []*Part) error {
 // List fills in the Records of parts.
 func (t *Table) List(ctx context.Context, plan Plan, parts []*Part) error {
 	plan.By, plan.ChangeTime = nil, nil
+	for _, p := range parts {
+		p.Records = nil
+	}
 	return ask(ctx, t, plan, "records", parts, func(rows *sql.Rows) (r Record, err error) {
 		texts, into := make([]sql.NullString, len(plan.Key)), []any{&r.part, &r.Path, (*int64)(&r.EventTime), &r.Amount}
 		for i := range texts {
@@ -124,7 +135,7 @@ func instant(micros sql.NullInt64) chrono.Instant {
 func ask[T any](ctx context.Context, t *Table, plan Plan, name string, parts []*Part, scan func(*sql.Rows) (T, error), keep func([]*Part, T)) error {
 	running, ctx := errgroup.WithContext(ctx)
 	running.SetLimit(t.MaxQueries())
-	for _, reads := range pack(parts) {
+	for _, reads := range pack(parts, len(plan.Table.Schema().Fields)) {
 		running.Go(func() error {
 			s := newStatement(t.Name, &plan, reads)
 			text, err := s.text(name)
@@ -142,11 +153,15 @@ func ask[T any](ctx context.Context, t *Table, plan Plan, name string, parts []*
 }
 
 // pack shares parts out among as few queries as the limits allow. Arrivals in a row that are live in one snapshot make one read.
-func pack(parts []*Part) (queries [][][]*Part) {
+func pack(parts []*Part, columns int) (queries [][][]*Part) {
 	var bytes int
 	for _, p := range parts {
-		if bytes += p.Bytes(); len(queries) == 0 || bytes > MaxPathBytes || len(queries[len(queries)-1]) == MaxReads {
-			queries, bytes = append(queries, nil), p.Bytes()
+		size := p.Bytes()
+		if p.Old != nil {
+			size += columns * columnBytes
+		}
+		if bytes += size; len(queries) == 0 || bytes > MaxPathBytes || len(queries[len(queries)-1]) == MaxReads {
+			queries, bytes = append(queries, nil), size
 		}
 		reads := &queries[len(queries)-1]
 		shared := slices.IndexFunc(*reads, func(read []*Part) bool { return read[0].plain() && read[0].Snapshot == p.Snapshot })

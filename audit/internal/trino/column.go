@@ -79,6 +79,14 @@ func valueOf(text sql.NullString, f *lake.Field) (v lake.Value, _ error) {
 	return v, nil
 }
 
+// CanSee reports whether time travel to a snapshot shows each column that has a default. The others are null where they are missing.
+func CanSee(table *lake.Metadata, snapshot *lake.Snapshot) bool {
+	then := table.SchemaOf(snapshot)
+	return !slices.ContainsFunc(table.Schema().Fields, func(f *lake.Field) bool {
+		return len(f.Default) > 0 && string(f.Default) != "null" && then.Field(f.ID) == nil
+	})
+}
+
 // CanCompare reports whether rows under two schemas fit in one UNION: no list or map has changed its shape.
 func CanCompare(newer, older *lake.Schema) bool {
 	return !slices.ContainsFunc(newer.Fields, func(f *lake.Field) bool {

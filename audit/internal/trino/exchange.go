@@ -65,9 +65,10 @@ func (e *exchange) run(ctx context.Context, statement string, each func(*sql.Row
 
 // RoundTrip implements http.RoundTripper.
 func (e *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodDelete {
+	switch request.Method {
+	case http.MethodDelete:
 		e.cancelled.Store(true)
-	} else if request.Method == http.MethodPost { // a query whose id was not heard could not be cancelled
+	case http.MethodPost: // a query whose id was not heard could not be cancelled
 		starting, done := context.WithCancel(context.WithoutCancel(request.Context()))
 		defer done()
 		defer context.AfterFunc(request.Context(), func() { time.AfterFunc(2*time.Second, done) })()
@@ -134,7 +135,7 @@ func (e *exchange) explain(ctx context.Context, err error) error {
 	case answered && (answer.StatusCode == http.StatusUnauthorized || answer.StatusCode == http.StatusForbidden):
 		return refusal(fmt.Errorf("the user %s was refused with status %d: check trino.user, and trino.password or trino.token", e.options.User, answer.StatusCode))
 	case answered && answer.StatusCode >= http.StatusMultipleChoices && e.id == "":
-		return storage.StatusError{Status: answer.StatusCode, Err: fmt.Errorf("it answered %d: %.300v", answer.StatusCode, answer.Reason)}
+		return storage.StatusError{Status: answer.StatusCode, Err: fmt.Errorf("it answered %d: %.300s", answer.StatusCode, fmt.Sprint(answer.Reason))}
 	case answered && answer.Reason != nil:
 		return answer.Reason
 	default:

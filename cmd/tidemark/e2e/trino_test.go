@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,11 +24,16 @@ import (
 type cluster struct {
 	*trinoServer
 	postgres string
+	catalog  *sql.DB
 }
 
 func TestTrino(t *testing.T) {
 	c := cluster{postgres: startPostgres(t)}
 	registerInSQL(t, "pgx", "postgres://postgres@"+c.postgres+"/postgres", sqlcatalog.Postgres, writeTable(t, "", 1000, true))
+	var err error
+	c.catalog, err = sql.Open("pgx", "postgres://postgres@"+c.postgres+"/postgres")
+	require.NoError(t, err)
+	defer func() { require.NoError(t, c.catalog.Close()) }()
 	c.trinoServer = startTrino(t, "prod", c.postgres, "file://"+t.TempDir())
 	for name, test := range map[string]func(*testing.T){
 		"appends": c.appends, "upserts and merges": c.changes, "renamed columns": c.renames, "times": c.times, "ORC": c.orc,
@@ -45,10 +52,7 @@ tables: [{match: 'prod.*', engine: %s, trino-catalog: lake}]`, c.postgres, c.url
 
 func (c cluster) register(t *testing.T, name string, table *sim.Table) {
 	require.NoError(t, table.Err())
-	db, err := sql.Open("pgx", "postgres://postgres@"+c.postgres+"/postgres")
-	require.NoError(t, err)
-	defer func() { require.NoError(t, db.Close()) }()
-	_, err = db.ExecContext(t.Context(), `INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, metadata_location, iceberg_type) VALUES ('prod', 'sales', $1, $2, 'TABLE')
+	_, err := c.catalog.ExecContext(t.Context(), `INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, metadata_location, iceberg_type) VALUES ('prod', 'sales', $1, $2, 'TABLE')
 		ON CONFLICT (catalog_name, table_namespace, table_name) DO UPDATE SET metadata_location = $2`, name, table.MetadataFile())
 	require.NoError(t, err)
 }
@@ -168,12 +172,25 @@ func (c cluster) changes(t *testing.T) {
 	c.both(t, "merges", "--amount amount")
 }
 
+// rewrite compacts a table and labels that an overwrite, since Trino never copies on write.
+func (c cluster) rewrite(t *testing.T, table string) {
+	c.ask("ALTER TABLE lake.sales." + table + " EXECUTE optimize")
+	var file string
+	require.NoError(t, c.catalog.QueryRowContext(t.Context(), "SELECT metadata_location FROM iceberg_tables WHERE table_name = $1", strings.Trim(table, `"`)).Scan(&file))
+	file = strings.TrimPrefix(file, "file://")
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	require.Contains(t, string(text), `"replace"`)
+	require.NoError(t, os.RemoveAll(filepath.Join(filepath.Dir(file), "."+filepath.Base(file)+".crc")))
+	writeFile(t, file, strings.Replace(string(text), `"replace"`, `"overwrite"`, 1))
+}
+
 func (c cluster) renames(t *testing.T) {
 	const table = `lake.sales."it's-odd"`
 	rename := func(from, to string) string { return "ALTER TABLE " + table + " RENAME COLUMN " + from + " TO " + to }
 	for _, statement := range []string{
-		`CREATE TABLE ` + table + ` (id uuid, at timestamp(6) with time zone, other timestamp(6) with time zone, price real, tag varbinary, "a""b'c" row(n integer, t time(6)), m map(varchar, integer))`,
-		`INSERT INTO ` + table + ` VALUES (uuid(), TIMESTAMP '2025-01-01 10:00:00.000001 UTC', now(), 0.1, X'00ff', ROW(1, TIME '10:00:00.5'), map(ARRAY['a'], ARRAY[1]))`,
+		`CREATE TABLE ` + table + ` (id uuid, at timestamp(6) with time zone, other timestamp(6) with time zone, price real, tag varbinary, "a""b'c" row(n integer, t time(6)), m map(varchar, array(integer)))`,
+		`INSERT INTO ` + table + ` VALUES (uuid(), TIMESTAMP '2025-01-01 10:00:00.000001 UTC', now(), 0.1, X'00ff', ROW(1, TIME '10:00:00.5'), map(ARRAY['a'], ARRAY[ARRAY[1, NULL]]))`,
 		`INSERT INTO ` + table + ` VALUES (uuid(), TIMESTAMP '2025-01-02 10:00:00 UTC', now(), 2.5, NULL, NULL, NULL)`,
 		rename("at", `"when'); --"`), rename("other", "at"), // the old name now means another column
 		`ALTER TABLE ` + table + ` ADD COLUMN flag boolean`,
@@ -182,11 +199,13 @@ func (c cluster) renames(t *testing.T) {
 	} {
 		c.ask(statement)
 	}
+	c.rewrite(t, `"it's-odd"`)
 	here, there := newWorkplace(t, c.config("embedded")), newWorkplace(t, c.config("trino"))
 	for _, w := range []*workplace{here, there} {
 		w.run("audit", "prod.sales.it's-odd", "--event-time", "when'); --", "--amount", "price", "--key", `id,tag,flag,price,a"b'c.t`, "--by", `a"b'c.n,flag,tag`)
 	}
 	require.Equal(t, here.views(), there.views())
+	require.Equal(t, "difference,0", there.sql("SELECT counted_by, arrived_rows + removed_rows FROM commits ORDER BY commit_number DESC LIMIT 1"))
 	require.Equal(t, "5,2,2", there.sql("SELECT arrived_rows, late_rows, late_records FROM tables"))
 }
 
@@ -227,6 +246,7 @@ func (c cluster) orc(t *testing.T) {
 	} {
 		c.ask(statement)
 	}
+	c.rewrite(t, "orc")
 	w := newWorkplace(t, c.config("trino"))
 	w.run("audit", "prod.sales.orc", "--amount", "amount", "--key", "id")
 	require.Equal(t, "10 1 5.5 1 1.5; 11 1 100.0 1 3.5; 12 1 7.5 0 0.0; 14 0 0.0 0 0.0", w.sql(`SELECT string_agg(concat_ws(' ', hour(window_start),
