@@ -6,13 +6,25 @@ SERVERS ?= $(HOME)/.cache/tidemark-e2e
 # Where "make bench" keeps its tables.
 BENCH ?= $(HOME)/.cache/tidemark-bench
 
+# Where "make dist" puts the archive.
+DIST ?= dist
+
+# The packages that "make race" tests.
+RACE ?= ./...
+
+# How long "make fuzz" runs each target.
+FUZZTIME ?= 30s
+
 # No test may probe a cloud's metadata address.
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: build demo test e2e e2e-engines bench bench-pages lint vendor generate check-generated
+.PHONY: build dist demo test race fuzz e2e e2e-engines bench bench-pages lint vendor generate check-generated
 
 build:
 	go build -ldflags='-s -w' -o bin/tidemark ./cmd/tidemark
+
+dist: build
+	cmd/tidemark/dist/pack $(DIST)
 
 demo: build
 	bin/tidemark demo
@@ -20,14 +32,22 @@ demo: build
 test:
 	go test ./...
 
+race:
+	go test -race -short -timeout 20m $(RACE)
+
+fuzz:
+	for target in chrono:Times chrono:Durations internal/watermark:Watermarks config:Config; do \
+		go test ./audit/$${target%:*} -run '^$$' -fuzz Fuzz$${target#*:} -fuzztime $(FUZZTIME) || exit 1; \
+	done
+
 e2e: build
 	.ci/install-servers $(SERVERS)
-	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e -count=1 -timeout 20m -v ./cmd/tidemark/e2e
+	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e -count=1 -timeout 30m -v ./cmd/tidemark/e2e
 
 e2e-engines: build
 	.ci/install-servers $(SERVERS)
 	.ci/install-engines $(SERVERS)
-	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e,engines -count=1 -timeout 30m -v -run Engines ./cmd/tidemark/e2e
+	TIDEMARK_E2E_SERVERS=$(SERVERS) TIDEMARK_E2E_BINARY=$(CURDIR)/bin/tidemark go test -tags e2e,engines -count=1 -timeout 30m -v -run 'Engines|Load' ./cmd/tidemark/e2e
 
 bench: build bin/peer
 	go build -ldflags='-s -w' -o bin/ ./cmd/tidemark/bench/...

@@ -109,7 +109,7 @@ func TestTheAdviceSaysWhenItsPickFailedLater(t *testing.T) {
 	a := s.advise(0.99)
 	require.Equal(t, 10*time.Minute, a.Recommended.Grace())
 	require.EqualValues(t, 27, a.Recommended.Later.MissedRows)
-	require.Contains(t, a.Summary, "It was picked on the earlier history, where it caught 100%, but it missed the target on the later, with 97.30%.")
+	require.Contains(t, a.Summary, "It was picked on the earlier history, where it caught 100%, but it missed the target on the later: it left out 27 rows, where 10 were allowed.")
 	require.Contains(t, a.Summary, "The shortest wait that met it on both is a fixed delay of 45 min.")
 }
 

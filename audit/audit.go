@@ -9,10 +9,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
 	"github.com/tidemark-audit/tidemark/audit/chrono"
+	"github.com/tidemark-audit/tidemark/audit/internal/sandbox"
 	"github.com/tidemark-audit/tidemark/audit/internal/store"
 	"github.com/tidemark-audit/tidemark/queries"
 )
@@ -26,6 +28,9 @@ const (
 // ErrLocked means that another process has the database open.
 var ErrLocked = store.ErrLocked
 
+// Resolve returns the file that the path of a database leads to.
+func Resolve(path string) string { return store.Resolve(path) }
+
 // FormatVersion is the version of the databases that this build writes.
 func FormatVersion() int { return store.Version() }
 
@@ -34,9 +39,10 @@ type Auditor struct {
 	// Now is the clock.
 	Now func() time.Time
 
-	store  *store.Store // nil for one that keeps no record
-	busy   sync.Map     // a *sync.Mutex for each history
-	memory *sync.Map    // what Stand has read of each target that is not on record
+	store   *store.Store // nil for one that keeps no record
+	sandbox *sandbox.Sandbox
+	busy    sync.Map  // a *sync.Mutex for each history
+	memory  *sync.Map // what Stand has read of each target that is not on record
 }
 
 // WithoutRecord returns an Auditor that has no database. It can only Stand and Publish.
@@ -65,14 +71,33 @@ func newAuditor(s *store.Store, err error) (*Auditor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Auditor{Now: time.Now, store: s, memory: &sync.Map{}}, nil
+	return &Auditor{Now: time.Now, store: s, sandbox: sandbox.New(s), memory: &sync.Map{}}, nil
 }
 
 // DB is for reading the views.
 func (a *Auditor) DB() *sql.DB { return a.store.DB() }
 
 // Close closes the database.
-func (a *Auditor) Close() error { return a.store.Close() }
+func (a *Auditor) Close() error {
+	a.sandbox.Close()
+	return a.store.Close()
+}
+
+// Query runs a user's query in a process that can only read the results, and hands its rows to read.
+func (a *Auditor) Query(ctx context.Context, query string, limits queries.Limits, read func(*queries.Result) error) error {
+	return a.sandbox.Run(ctx, query, limits, read)
+}
+
+// Trouble is why the database cannot be written to, or nil.
+func (a *Auditor) Trouble() error { return a.store.Trouble() }
+
+// Backup writes a consistent copy of the database.
+func (a *Auditor) Backup(ctx context.Context, w io.Writer) error { return a.store.Backup(ctx, w) }
+
+// ExportViews writes each view of a database as a Parquet file in a folder, whose path is absolute.
+func ExportViews(ctx context.Context, path, folder string) error {
+	return store.ExportViews(ctx, path, folder)
+}
 
 // Tidy forgets old audit runs that read no commit, and keeps the database quick to read.
 func (a *Auditor) Tidy(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,9 +12,9 @@ import (
 // flink commits a row for each pair of an event time and the watermark that is written beside it, in changed_at.
 func (s *story) flink(clock string, pairs ...string) *sim.Snapshot {
 	c := sim.Commit{Summary: map[string]string{"flink.job-id": "a1"}}
-	for i := 0; i < len(pairs); i += 2 {
-		c.Add = append(c.Add, s.events(pairs[i])...)
-		c.Add[i/2].ChangedAt = at(pairs[i+1])
+	for pair := range slices.Chunk(pairs, 2) {
+		c.Add = append(c.Add, s.events(pair[0])...)
+		c.Add[len(c.Add)-1].ChangedAt = at(pair[1])
 	}
 	return s.commit(clock, "", c)
 }

@@ -3,6 +3,7 @@ package audit_test
 import (
 	"context"
 	"database/sql"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -92,7 +93,7 @@ func (d *db) try(address string, flags ...string) (audit.Result, error) {
 // Monday's date and seconds that are zero.
 func (d *db) rows(query string) []string {
 	d.t.Helper()
-	result, err := queries.AdHoc(d.t.Context(), d.DB(), query)
+	result, err := queries.AdHoc(d.t.Context(), d.DB(), query, math.MaxInt32)
 	require.NoError(d.t, err)
 	defer result.Close()
 	lines := []string{}

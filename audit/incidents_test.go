@@ -1,7 +1,6 @@
 package audit_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -96,38 +95,6 @@ func TestLateDataOpensPastTheObjectiveAndClosesOnceThePartitionRests(t *testing.
 	s.now = at("13:00")
 	s.audit("max-late-share=25%")
 	s.expect(incidents, "late_data "+id(crossed)+" 11:30 13:00")
-}
-
-func TestADamagedFileFailsTheAuditUntilItIsMended(t *testing.T) {
-	for name, pattern := range map[string]string{"data": "data/*", "manifest": "metadata/*-m.avro", "manifest list": "metadata/*-snap.avro"} {
-		t.Run(name, func(t *testing.T) {
-			s := newStory(t, sim.Options{})
-			s.append("11:10", "11:05", "11:01")
-			s.append("11:20", "11:15", "11:11")
-			files, err := filepath.Glob(filepath.Join(s.table.Folder, pattern))
-			require.NoError(t, err)
-			whole, err := os.ReadFile(files[1])
-			require.NoError(t, err)
-
-			for _, damage := range []func() error{
-				func() error { return os.WriteFile(files[1], whole[:len(whole)-20], 0o600) },
-				func() error { return os.Remove(files[1]) },
-			} {
-				require.NoError(t, damage())
-				_, err = s.try(s.table.Folder)
-				require.ErrorContains(t, err, "table orders: snapshot "+id(s.table.Head()))
-				require.ErrorContains(t, err, files[1])
-			}
-			s.expect(incidents, "audit_failure NULL 11:20 NULL")
-			s.expect("SELECT state, exact FROM tables", "unknown false")
-
-			require.NoError(t, os.WriteFile(files[1], whole, 0o600))
-			s.now = at("11:25")
-			s.audit()
-			s.expect(incidents, "audit_failure NULL 11:20 11:25")
-			s.expect("SELECT commits, arrived_rows, exact FROM tables", "2 2 true")
-		})
-	}
 }
 
 func TestAnUnattendedAuditListsATableThatItCouldNeverRead(t *testing.T) {

@@ -63,10 +63,11 @@ func (a *Auditor) Audit(ctx context.Context, target Target, options Options) (Re
 	case ctx.Err() == nil:
 		err = errors.Join(err, r.saveRun(ctx, err))
 	}
-	if r.result.Name = target.Name; r.history != nil && r.history.ID != 0 {
+	onRecord := r.history != nil && r.history.ID != 0
+	if r.result.Name = target.Name; onRecord {
 		r.result.Name, r.result.Pending = r.history.Name, r.history.PendingCommits
 	}
-	if err != nil && (r.table != nil || r.result.Name != target.Name || target.catalog != nil) {
+	if err != nil && (r.table != nil || onRecord || target.catalog != nil) {
 		err = fmt.Errorf("table %s: %w", r.result.Name, err)
 	}
 	return r.result, err
@@ -105,6 +106,9 @@ func (r *run) settle(ctx context.Context) (err error) {
 	if !r.Reread && r.olderThanRecord() {
 		return errOlderFile
 	}
+	if was := r.history.Position.V.Folder; was != "" && was != r.table.Folder && !r.onlyAsking {
+		r.warn("It has the table-uuid of %s, last audited at %s, and so goes on with that history. If one is a copy of the other, audit only one of them into this database.", r.history.Name, was)
+	}
 	earlier := r.history.Choices.V
 	if r.onlyAsking { // an estimate that auto once fell back on must not hide a key that the table has since
 		earlier = slices.DeleteFunc(slices.Clone(earlier), func(c policy.Choice) bool {
@@ -120,7 +124,10 @@ func (r *run) settle(ctx context.Context) (err error) {
 	} else if err != nil {
 		return InputError{err}
 	}
-	if r.policy.Plan.MaxRecords = RecordsPerCommit; r.onlyAsking {
+	if keep, err := settings.ParseBool(r.policy.Choices.Of(settings.Records).Value); keep || err != nil {
+		r.policy.Plan.MaxRecords = RecordsPerCommit
+	}
+	if r.onlyAsking {
 		return nil
 	}
 	reshapes := r.policy.Reshapes(earlier)
@@ -247,8 +254,12 @@ func (r *run) refuseReshape(ctx context.Context, changes []string) error {
 }
 
 func (r *run) warnOfChanges(earlier policy.Choices) {
-	for _, key := range []settings.Key{settings.Watermark, settings.Grace, settings.Depth, settings.RecordKey, settings.By} {
-		was, is := cmp.Or(earlier.Of(key).Value, "none"), cmp.Or(r.policy.Choices.Of(key).Value, "none")
+	for _, key := range []settings.Key{settings.Watermark, settings.Grace, settings.Depth, settings.RecordKey, settings.Records, settings.By} {
+		unset := "none"
+		if key == settings.Records {
+			unset = "true"
+		}
+		was, is := cmp.Or(earlier.Of(key).Value, unset), cmp.Or(r.policy.Choices.Of(key).Value, unset)
 		switch {
 		case was == is:
 		case key == settings.Watermark || key == settings.Grace:
@@ -265,7 +276,7 @@ func (r *run) saveRun(ctx context.Context, failure error) error {
 	if errors.As(failure, &InputError{}) && !r.Unattended {
 		return nil
 	}
-	if r.history == nil {
+	if r.history == nil || (r.history.ID == 0 && failure != nil) { // a commit can last although its checkpoint failed
 		if err := r.findHistory(ctx); err != nil {
 			return err
 		}

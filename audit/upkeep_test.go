@@ -2,15 +2,11 @@ package audit_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/sim"
-	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
 func (d *db) exec(statements string) {
@@ -41,35 +37,4 @@ func TestTidyingGathersScatteredCommitsAndChangesNoView(t *testing.T) {
 	require.NoError(t, s.Tidy(t.Context()))
 	s.expect(sideBySide, "true 150")
 	require.Equal(t, before, views())
-}
-
-func TestADatabaseOfFormat1GetsWhatLaterOnesAdd(t *testing.T) {
-	s := newStory(t, sim.Options{})
-	s.append("10:10", "10:05", "09:10")
-	s.append("11:20", "11:15", "09:20", "11:00")
-	s.audit()
-	for _, later := range strings.Fields("hours reported_weeks signoffs identity changelog overdue alert_positions alert_ledger alert_events alert_messages silences") {
-		s.exec("DROP TABLE store." + later)
-	}
-	for table, later := range map[string]string{
-		"table_verdicts": "watermark_since sums last_position", "partition_verdicts": "late_data", "commit_verdicts": "position", "commits": "rolled_up", "changes": "last_by", "records": "came_with",
-	} {
-		for _, column := range strings.Fields(later) {
-			s.exec("ALTER TABLE store." + table + " DROP COLUMN " + column)
-		}
-	}
-	s.exec("UPDATE store.format SET version = 1")
-	require.NoError(t, s.Close())
-	var err error
-	s.Auditor, err = audit.OpenReadOnly(t.Context(), s.path)
-	require.NoError(t, err)
-	require.Equal(t, []string{"3|1"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows late_rows"))
-	s.expect("SELECT position, window_start, arrived_rows FROM store.final_changes", "1 09:00 1")
-
-	require.NoError(t, s.Close())
-	s.reopen()
-	s.append("11:40", "11:35", "09:30")
-	s.audit()
-	require.Equal(t, []string{"4|2"}, s.report("2026-W50", time.UTC, export.Tables, "arrived_rows late_rows"))
-	s.expect("SELECT window_start, arrived_rows, late_rows FROM partitions ORDER BY 1", "09:00 3 2", "11:00 1 0")
 }

@@ -12,12 +12,12 @@ import (
 )
 
 // ErrNotAQuery refuses what is not one query.
-var ErrNotAQuery = errors.New("give one query, such as SELECT, FROM, DESCRIBE or SHOW TABLES: the audit database cannot be changed with SQL")
+var ErrNotAQuery = errors.New("give one query, such as SELECT, FROM, DESCRIBE or SHOW TABLES: no other statement is taken, and the audit database cannot be changed with SQL")
 
-// AdHoc runs a user's query. It goes through DuckDB's query(), which takes one
+// AdHoc gives up to maxRows of a user's query, for package sandbox. It goes through DuckDB's query(), which takes one
 // SELECT and refuses a WITH that writes, and may call only harmless table functions.
-func AdHoc(ctx context.Context, db *sql.DB, query string) (*Result, error) {
-	return run(ctx, db, "query($query)", Args{sql.Named("query", query)}, func(conn *sql.Conn) (names []string, _ error) {
+func AdHoc(ctx context.Context, db *sql.DB, query string, maxRows int64) (*Result, error) {
+	return run(ctx, db, "query($query) LIMIT $rows", Args{sql.Named("query", query), sql.Named("rows", maxRows)}, func(conn *sql.Conn) (names []string, _ error) {
 		if err := vet(ctx, conn, query); err != nil {
 			return nil, err
 		}
@@ -33,6 +33,11 @@ func AdHoc(ctx context.Context, db *sql.DB, query string) (*Result, error) {
 // files, which stay reachable with external access off.
 var harmless = []string{"range", "generate_series", "unnest", "repeat", "json_each", "json_tree", "duckdb_columns", "duckdb_views", "duckdb_functions"}
 
+// These views and scalar functions show settings and paths, or bind SQL that was not looked at.
+var revealing = []string{
+	"duckdb_databases", "duckdb_logs", "pragma_database_list", "pg_settings", "current_setting", "getenv", "json_serialize_plan", "write_log",
+}
+
 // DuckDB takes the table audit.duckdb for a file of that name.
 var databaseEndings = []string{"duckdb", "ddb", "db"}
 
@@ -43,6 +48,8 @@ func vet(ctx context.Context, conn *sql.Conn, query string) error {
 		switch {
 		case s.Kind == "refused":
 			return ErrNotAQuery
+		case slices.Contains(revealing, strings.ToLower(s.Name)):
+			return fmt.Errorf("%s is not allowed: a query can read only the audit's views", s.Name)
 		case s.Kind == "function" && !slices.Contains(harmless, strings.ToLower(s.Name)):
 			return fmt.Errorf("the table function %s is not allowed: a query can read only the audit's views", s.Name)
 		case s.Kind == "table" && (strings.ContainsAny(s.Name, `/\.`) || slices.Contains(databaseEndings, strings.ToLower(s.Name))):

@@ -54,6 +54,13 @@ type Result struct {
 	Columns []Column
 	rows    *sql.Rows
 	conn    *sql.Conn
+
+	relayed func(func([]sql.NullString) error) error
+}
+
+// NewResult is a result whose rows another process has read. It needs no Close.
+func NewResult(columns []Column, each func(func(row []sql.NullString) error) error) *Result {
+	return &Result{Columns: columns, relayed: each}
 }
 
 // Named runs the query in a file.
@@ -108,6 +115,9 @@ func run(ctx context.Context, db *sql.DB, relation string, args Args, vet func(*
 // Each calls fn with each row; the slice is reused. Times are in RFC 3339, and
 // decimals have no trailing zeros.
 func (r *Result) Each(fn func(row []sql.NullString) error) error {
+	if r.relayed != nil {
+		return r.relayed(fn)
+	}
 	row := make([]sql.NullString, len(r.Columns))
 	into := make([]any, len(row))
 	for i := range row {

@@ -61,7 +61,8 @@ func fill(b *testing.B, auditor *audit.Auditor) {
 	_, err = auditor.DB().ExecContext(b.Context(), once)
 	require.NoError(b, err)
 	// The last 60 commits of each table stay scattered, as they do for an hour if it commits every minute.
-	for from, until := 1, 1; from <= fleetCommits; from = until {
+	var until int
+	for from := 1; from <= fleetCommits; from = until {
 		if until = min(from+260, fleetCommits-59); until <= from {
 			until = fleetCommits + 1
 		}

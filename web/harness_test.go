@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"html"
 	"log/slog"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/access"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/settings"
 	"github.com/tidemark-audit/tidemark/audit/sim"
@@ -23,7 +25,11 @@ import (
 
 func newSite(tb testing.TB, auditor *audit.Auditor) *Site {
 	return &Site{
-		DB: auditor.DB(), Advise: auditor.Advise, Gate: queries.NewGate(auditor.DB()), ReportZone: func() *time.Location { return time.UTC }, API: http.NotFoundHandler(),
+		DB: auditor.DB(), Advise: auditor.Advise, ReportZone: func() *time.Location { return time.UTC }, API: http.NotFoundHandler(),
+		Guard: &access.Guard{Settings: func() access.Settings { return access.Settings{} }, Anonymous: access.Local, Now: time.Now}, Trouble: auditor.Trouble,
+		Query: func(ctx context.Context, query string, read func(*queries.Result) error) error {
+			return auditor.Query(ctx, query, queries.Limits{}, read)
+		},
 		Now: func() time.Time { return auditor.Now() }, Log: slog.New(slog.NewTextHandler(tb.Output(), nil)), LoopbackOnly: true,
 	}
 }

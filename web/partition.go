@@ -3,7 +3,7 @@ package web
 import (
 	"context"
 	"fmt"
-	"io"
+	"net/http"
 	"slices"
 	"time"
 
@@ -86,7 +86,7 @@ func (s *Site) records(v *visit) (file, error) {
 		return file{}, err
 	}
 	name := "late-records-" + p.WindowStart.Time().Format("20060102T1504Z") + ".csv"
-	return file{name, csvType, func(w io.Writer) error {
+	return file{name, csvType, func(w http.ResponseWriter) error {
 		result, err := queries.AllRecords(v.Context(), s.DB, p.Table, p.WindowStart)
 		if err != nil {
 			return err

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
+	"net/http"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -76,7 +76,7 @@ func (s *Site) weekly(v *visit) (file, error) {
 	if err != nil {
 		return file{}, badAddress(err)
 	}
-	return file{detail.FileName(week), csvType, func(w io.Writer) error {
+	return file{detail.FileName(week), csvType, func(w http.ResponseWriter) error {
 		return export.Weekly(v.Context(), w, s.DB, week, detail, v.param("owner"))
 	}}, nil
 }

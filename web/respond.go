@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"errors"
-	"io"
 	"mime"
 	"net/http"
 
@@ -67,7 +66,7 @@ func (s *Site) render(w http.ResponseWriter, v *visit, status int, content templ
 // file is a download.
 type file struct {
 	name, contentType string
-	write             func(io.Writer) error
+	write             func(http.ResponseWriter) error
 }
 
 const csvType = "text/csv; charset=utf-8"

@@ -15,6 +15,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/klauspost/compress/gzhttp"
 
+	"github.com/tidemark-audit/tidemark/audit/access"
 	"github.com/tidemark-audit/tidemark/audit/advice"
 	"github.com/tidemark-audit/tidemark/queries"
 	"github.com/tidemark-audit/tidemark/web/metrics"
@@ -23,7 +24,9 @@ import (
 // Site is the pages of one audit database.
 type Site struct {
 	DB         *sql.DB
-	Gate       *queries.Gate
+	Query      queries.Runner
+	Guard      *access.Guard
+	Trouble    func() error // with writing to the database
 	Advise     func(ctx context.Context, table string, target float64) (advice.Advice, error)
 	ReportZone func() *time.Location
 	API        http.Handler // serves /api/, /healthz and /readyz
@@ -40,7 +43,7 @@ type Site struct {
 	manual manual
 }
 
-const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+const contentPolicy = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 func (s *Site) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -56,12 +59,19 @@ func (s *Site) routes() http.Handler {
 	mux.Handle("GET /sql", s.page(s.sql))
 	mux.Handle("GET /sql/result.csv", s.download(s.resultAsCSV))
 	mux.Handle("GET /sql/result.json", s.download(s.resultAsJSON))
-	mux.Handle("GET /static/{version}/{file...}", assets())
-	for _, path := range []string{"GET /api/", "POST /api/", "GET /healthz", "GET /readyz"} {
-		mux.Handle(path, s.API)
-	}
+	mux.Handle("GET /api/", s.API)
+	mux.Handle("POST /api/", s.API)
 	mux.Handle("GET /", s.page(func(*visit) (templ.Component, error) { return nil, notFound("There is no such page.") }))
-	return mux
+
+	open := http.NewServeMux()
+	open.Handle("/", s.admit(mux))
+	open.Handle("GET /static/{version}/{file...}", assets())
+	open.Handle("GET /healthz", s.API)
+	open.Handle("GET /readyz", s.API)
+	open.Handle("GET /login", http.RedirectHandler(s.base()+"/", http.StatusSeeOther))
+	open.HandleFunc("POST /login", s.login)
+	open.HandleFunc("POST /logout", s.logout)
+	return open
 }
 
 // base is the path before all others, without a slash at its end.
@@ -81,12 +91,13 @@ func (s *Site) Handler() http.Handler {
 	routes, base := gzhttp.GzipHandler(guard.Handler(s.routes())), s.base()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.LoopbackOnly && !s.answersTo(r.Host) {
-			http.Error(w, "This server answers only to localhost. To reach it under another name, set --public-url or --listen.", http.StatusMisdirectedRequest)
+			http.Error(w, "This server answers only to localhost. To reach it under another name, set --public-url, or --listen with auth.", http.StatusMisdirectedRequest)
 			return
 		}
 		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		switch {
+		w.Header().Set("Referrer-Policy", "same-origin")
+		switch r = access.With(r, s.Guard.Identify(r)); {
 		case base != "" && r.URL.Path == base:
 			http.Redirect(w, r, (&url.URL{Path: base + "/", RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
 		case base != "" && strings.HasPrefix(r.URL.Path, base+"/"):

@@ -49,7 +49,7 @@ func (s *Site) sql(v *visit) (templ.Component, error) {
 		return sqlPage(view), nil
 	}
 	began := time.Now()
-	err := s.Gate.Run(v.Context(), view.query, func(result *queries.Result) error {
+	err := s.Query(v.Context(), view.query, func(result *queries.Result) error {
 		view.columns = result.Columns
 		return result.Each(func(row []sql.NullString) error {
 			if view.more = len(view.rows) == shownRows || len(view.rows)*len(row) >= shownCells; view.more {
@@ -92,12 +92,9 @@ func (s *Site) result(v *visit, name, contentType string, write func(io.Writer, 
 	if v.fromElsewhere() {
 		return file{}, refusal{http.StatusForbidden, "The query was not run", "A link on another site cannot run a query. Paste the address into the browser to run it."}
 	}
-	var answer export.Answer
-	if err := s.Gate.Run(v.Context(), v.userQuery(), func(result *queries.Result) error { return write(&answer, result) }); err != nil {
+	answer := export.NewAnswer(v.Context())
+	if err := s.Query(v.Context(), v.userQuery(), func(result *queries.Result) error { return write(answer, result) }); err != nil {
 		return file{}, refusal{http.StatusUnprocessableEntity, "The query failed", err.Error()}
 	}
-	return file{name, contentType, func(w io.Writer) error {
-		_, err := answer.WriteTo(w)
-		return err
-	}}, nil
+	return file{name, contentType, answer.Send}, nil
 }

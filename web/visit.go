@@ -22,6 +22,8 @@ type visit struct {
 	now   chrono.Instant
 	log   *slog.Logger
 
+	frozen bool // the database cannot be written to
+
 	// mistake is something typed that could not be read. The page says so, and goes on without it.
 	mistake error
 
@@ -31,6 +33,7 @@ type visit struct {
 
 func (s *Site) visit(r *http.Request) *visit {
 	v := &visit{Request: r, query: r.URL.Query(), base: s.base(), now: chrono.Of(s.Now()), log: s.Log, zone: time.UTC, ownZone: time.UTC}
+	v.frozen = s.Trouble() != nil
 	for key, values := range v.query {
 		if strings.TrimSpace(values[0]) == "" {
 			delete(v.query, key)

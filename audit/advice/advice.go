@@ -122,9 +122,12 @@ func (a *Advice) shortest(among func(Row) bool) *Row {
 	if len(rows) == 0 {
 		return nil
 	}
-	return new(slices.MinFunc(rows, func(x, y Row) int {
+	slices.SortStableFunc(rows, func(x, y Row) int {
 		return cmp.Or(cmp.Compare(x.Earlier.MedianWait, y.Earlier.MedianWait), cmp.Compare(x.Earlier.WorstWait, y.Earlier.WorstWait))
-	}))
+	})
+	// A writer's promise is not given up for less than a minute.
+	promised := slices.IndexFunc(rows, func(r Row) bool { return !r.Estimated && r.Earlier.MedianWait < rows[0].Earlier.MedianWait+60 })
+	return &rows[max(0, promised)]
 }
 
 // Name calls a policy as its user would.

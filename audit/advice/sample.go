@@ -144,7 +144,7 @@ func (s Sample) LeftOut(before, after string) (text string) {
 	for _, kind := range []struct {
 		count int64
 		why   string
-	}{{s.BeforeRecord, "from before the record, or rolled up"}, {s.Young, "too young"}, {s.NotExact, "not exact"}} {
+	}{{s.BeforeRecord, "from before the detailed record"}, {s.Young, "too young"}, {s.NotExact, "not exact"}} {
 		if kind.count > 0 {
 			text += ", " + export.Count(&kind.count) + " " + kind.why
 		}

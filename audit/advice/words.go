@@ -46,7 +46,8 @@ func (a *Advice) explain(window chrono.Window) {
 	if pick.Later.meets(a.Target) {
 		a.say("It was picked on the earlier history, where it caught %s, and it held on the later, with %s.", pick.Earlier.Caught(), pick.Later.Caught())
 	} else {
-		a.say("It was picked on the earlier history, where it caught %s, but it missed the target on the later, with %s.", pick.Earlier.Caught(), pick.Later.Caught())
+		a.say("It was picked on the earlier history, where it caught %s, but it missed the target on the later: it left out %s, where %s were allowed.",
+			pick.Earlier.Caught(), export.Counted(pick.Later.MissedRows, "row"), export.Count(new(allowed(pick.Later.Rows, a.Target))))
 		if both := a.shortest(func(r Row) bool { return r.Earlier.meets(a.Target) && r.Later.meets(a.Target) }); both != nil {
 			a.say("The shortest wait that met it on both is %s.", both.Name())
 		}

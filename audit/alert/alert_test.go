@@ -16,7 +16,7 @@ func TestAnIncidentIsToldOnceWhenItOpensAndOnceWhenItEnds(t *testing.T) {
 	w := newWorld(t)
 	hook, orders := w.receiver("hook", ""), w.table("orders", "sales")
 	w.pass(time.Hour)
-	orders.late(5)
+	orders.late()
 	w.pass(50 * time.Minute)
 	hook.expect("1 incident opened on 1 table")
 	told := hook.last().Incidents[0]
@@ -55,7 +55,7 @@ func TestTheFirstAuditOfOldHistorySendsNothing(t *testing.T) {
 	for range 3 { // two incidents that are over, and one that is still open
 		w.now = w.now.Add(2 * time.Hour)
 		orders.commit()
-		orders.late(5)
+		orders.late()
 	}
 	w.pass(3 * time.Hour)
 	require.Equal(t, 3, w.count("incidents WHERE kind = 'late_data'"))
@@ -96,8 +96,8 @@ func TestEachOwnerHearsOfTheirOwnTables(t *testing.T) {
 	sales, web, all := w.receiver("sales", "sales"), w.receiver("web", "web"), w.receiver("all", "")
 	orders, other := w.table("orders", "sales"), w.table("other", "")
 	w.pass(time.Hour)
-	orders.late(5)
-	other.late(5)
+	orders.late()
+	other.late()
 	w.pass(30 * time.Minute)
 	sales.expect("1 incident opened on 1 table")
 	web.expect()
@@ -110,7 +110,7 @@ func TestASilenceHoldsUntilItsTime(t *testing.T) {
 	w.pass(time.Hour)
 	_, err := w.service().Silence(t.Context(), service.SilenceRequest{Tables: []string{"ord*"}, Until: "3h"})
 	require.NoError(t, err)
-	orders.late(5) // over within the silence
+	orders.late() // over within the silence
 	orders.stuck = true
 	w.pass(170 * time.Minute)
 	require.Equal(t, 2, w.count("incidents"))
@@ -121,7 +121,7 @@ func TestASilenceHoldsUntilItsTime(t *testing.T) {
 
 	_, err = w.service().Silence(t.Context(), service.SilenceRequest{Tables: []string{"orders"}, Until: "1d", Kind: "rollback"})
 	require.NoError(t, err)
-	orders.late(5)
+	orders.late()
 	w.pass(20 * time.Minute)
 	hook.expect("1 incident opened on 1 table")
 }
@@ -131,7 +131,7 @@ func TestAReceiverThatIsDownGetsAllInOrderAndHoldsUpNoOther(t *testing.T) {
 	down, up, orders := w.receiver("down", ""), w.receiver("up", ""), w.table("orders", "")
 	w.pass(time.Hour)
 	down.answer = func(r http.ResponseWriter) { r.WriteHeader(http.StatusBadGateway) }
-	orders.late(5)
+	orders.late()
 	w.pass(2 * time.Hour)
 	up.expect("1 incident opened on 1 table", "1 incident ended on 1 table")
 	require.Equal(t, 1, w.count("alerts WHERE error = 'it answered 502 Bad Gateway'"))
@@ -147,7 +147,7 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	w := newWorld(t)
 	hook, orders := w.receiver("hook", ""), w.table("orders", "")
 	w.pass(time.Hour)
-	orders.late(5)
+	orders.late()
 	w.look()
 	w.now = w.now.Add(group)
 	for _, header := range []string{"600", w.now.Add(20 * time.Minute).Time().Format(http.TimeFormat), ""} {
@@ -171,7 +171,7 @@ func TestARestartInTheMiddleOfADeliverySendsItAgainUnderItsId(t *testing.T) {
 	w := newWorld(t)
 	hook, orders := w.receiver("hook", ""), w.table("orders", "")
 	w.pass(time.Hour)
-	orders.late(5)
+	orders.late()
 	w.look()
 	w.restart() // while the event waits for company
 	w.now = w.now.Add(group)
@@ -194,7 +194,7 @@ func TestANameCannotMentionAnyoneInSlack(t *testing.T) {
 	slack, odd := w.receiver("slack", ""), w.table(name, "<@U123>")
 	w.receivers[0].Slack = true
 	w.pass(time.Hour)
-	odd.late(5)
+	odd.late()
 	w.pass(20 * time.Minute)
 	require.Len(t, slack.got, 1)
 	require.Equal(t, "Tidemark: 1 incident opened on 1 table", slack.got[0].Text, "the only part that is read as markup")

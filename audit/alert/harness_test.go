@@ -127,7 +127,7 @@ func (t *table) commit() {
 	}
 }
 
-func (t *table) late(rows int) { t.add(rows, t.watermark.Add(-time.Hour)) }
+func (t *table) late() { t.add(5, t.watermark.Add(-time.Hour)) }
 
 // audit leaves a failure to the record, as a server does.
 func (t *table) audit() {

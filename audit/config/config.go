@@ -19,11 +19,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/access"
 	"github.com/tidemark-audit/tidemark/audit/alert"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 	"github.com/tidemark-audit/tidemark/audit/internal/trino"
 	"github.com/tidemark-audit/tidemark/audit/settings"
+	"github.com/tidemark-audit/tidemark/queries"
 )
 
 // DefaultFile is read if it is there and no other file is named.
@@ -39,6 +41,9 @@ type Config struct {
 	ReportZone *time.Location
 	Reports    string // the folder that a server writes each week's report to
 	Alerts     alert.Settings
+	Auth       access.Settings
+	TLS        TLS
+	SQL        queries.Limits
 	Catalogs   map[string]Properties
 	Lake       audit.Lake
 	Defaults   settings.Values
@@ -82,7 +87,11 @@ func Load(file string) (*Config, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
-	r := &reader{file: cmp.Or(file, DefaultFile), catalogNodes: map[string]*yaml.Node{}}
+	return parse(cmp.Or(file, DefaultFile), data)
+}
+
+func parse(file string, data []byte) (_ *Config, err error) {
+	r := &reader{file: file, catalogNodes: map[string]*yaml.Node{}}
 	if r.folder, err = filepath.Abs(filepath.Dir(r.file)); err != nil {
 		return nil, err
 	}
@@ -107,6 +116,9 @@ func (r *reader) config(c *Config, root *yaml.Node) {
 		"budget":     func(n *yaml.Node) { c.Budget = parsed(r, n, ParseBudget) },
 		"public-url": func(n *yaml.Node) { c.PublicURL = parsed(r, n, ParsePublicURL) },
 		"alerts":     func(n *yaml.Node) { r.alerts(n, &c.Alerts) },
+		"auth":       func(n *yaml.Node) { r.auth(n, &c.Auth) },
+		"tls":        func(n *yaml.Node) { c.TLS = r.tls(n) },
+		"sql":        func(n *yaml.Node) { c.SQL = r.limits(n) },
 		"trino":      func(n *yaml.Node) { c.trino = r.trino(n) },
 		"catalogs":   func(n *yaml.Node) { r.catalogs(n, c.Catalogs) },
 		"storage":    func(n *yaml.Node) { r.properties(n, "", c.Lake.Storage) },

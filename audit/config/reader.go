@@ -132,6 +132,14 @@ func (r *reader) items(n *yaml.Node) []*yaml.Node {
 	return n.Content
 }
 
+var errNotSet = errors.New("not set")
+
+// LacksOnlyVariables reports whether all that Load found wrong is variables that are not set.
+func LacksOnlyVariables(err error) bool {
+	all, joined := err.(interface{ Unwrap() []error }) //nolint:errorlint // Load's own errors.Join
+	return joined && !slices.ContainsFunc(all.Unwrap(), func(fault error) bool { return !errors.Is(fault, errNotSet) })
+}
+
 var variable = regexp.MustCompile(`\$?\$\{([A-Za-z_][A-Za-z0-9_]*)\}`)
 
 // text reads a single value, and puts the environment's in place of ${NAME}. $${NAME} escapes that.
@@ -149,7 +157,7 @@ func (r *reader) text(n *yaml.Node) string {
 		name := reference[2 : len(reference)-1]
 		value, set := os.LookupEnv(name)
 		if !set {
-			r.fault(n, fmt.Errorf("the environment variable %s is not set", name))
+			r.fault(n, fmt.Errorf("the environment variable %s is %w", name, errNotSet))
 		}
 		return value
 	}))

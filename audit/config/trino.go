@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -23,7 +22,7 @@ func (r *reader) trino(n *yaml.Node) *trino.Cluster {
 		"ca-file":     func(n *yaml.Node) { o.CAFile = r.path(n) },
 		"cert-file":   func(n *yaml.Node) { o.CertFile = r.path(n) },
 		"key-file":    func(n *yaml.Node) { o.KeyFile = r.path(n) },
-		"max-queries": func(n *yaml.Node) { o.MaxQueries = parsed(r, n, parseCount) },
+		"max-queries": func(n *yaml.Node) { o.MaxQueries = int(parsed(r, n, countUpTo(100))) },
 		"timeout":     func(n *yaml.Node) { o.Timeout = parsed(r, n, ParseInterval) },
 	})
 	cluster, err := trino.New(o)
@@ -31,13 +30,6 @@ func (r *reader) trino(n *yaml.Node) *trino.Cluster {
 		r.fault(n, fmt.Errorf("trino: %w", err))
 	}
 	return cluster
-}
-
-func parseCount(text string) (int, error) {
-	if n, err := strconv.Atoi(text); err == nil && n > 0 && n <= 100 {
-		return n, nil
-	}
-	return 0, fmt.Errorf("%q is not a number from 1 to 100", text)
 }
 
 // engine adds the keys that choose a table's engine. They are no settings, since a table's own properties must not aim queries at another.

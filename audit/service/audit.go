@@ -43,7 +43,7 @@ type Outcome struct {
 }
 
 // ErrNotAllowed refuses what a WatchedOnly request asks for beyond that.
-var ErrNotAllowed = errors.New("from afar, only the tables that the server watches can be audited, by name and with its settings: " +
+var ErrNotAllowed = errors.New("from afar, only the tables that the server watches can be audited or signed off, by name and with its settings: " +
 	"run the command on the server's machine, with its --db")
 
 // Audit audits the tables one after another, and goes on past one that fails.

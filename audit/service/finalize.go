@@ -17,6 +17,8 @@ type FinalizeRequest struct {
 	Target   string
 	Settings settings.Values
 	audit.SignOff
+
+	WatchedOnly bool `json:"-"` // as in an AuditRequest
 }
 
 // Finalize records a sign-off.
@@ -24,7 +26,7 @@ func (s *Service) Finalize(ctx context.Context, r FinalizeRequest) (Outcome, err
 	if r.By, r.Note = strings.TrimSpace(strings.ToValidUTF8(r.By, "\ufffd")), strings.TrimSpace(strings.ToValidUTF8(r.Note, "\ufffd")); r.By == "" || r.Note == "" {
 		return Outcome{}, UsageError{errors.New("a sign-off keeps who gave it and why: --signer and --note cannot be empty")}
 	}
-	targets, err := s.some(ctx, []string{r.Target}, r.Settings)
+	targets, err := s.some(ctx, AuditRequest{Targets: []string{r.Target}, Settings: r.Settings, WatchedOnly: r.WatchedOnly})
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -105,7 +105,7 @@ type GateRequest struct {
 
 // Check answers for each table from its present metadata. It returns audit.ErrNeedsRecord if that needs a database, or an audit into it.
 func (s *Service) Check(ctx context.Context, r GateRequest) (answers []Answer, _ error) {
-	targets, err := s.some(ctx, r.Targets, r.Settings)
+	targets, err := s.some(ctx, AuditRequest{Targets: r.Targets, Settings: r.Settings})
 	if err != nil {
 		return nil, err
 	}
@@ -143,8 +143,8 @@ func (s *Service) watches(t audit.Target) bool {
 }
 
 // some finds the tables that a command names. Those on record keep the flags of their last audit, under the given ones.
-func (s *Service) some(ctx context.Context, arguments []string, flags settings.Values) ([]audit.Target, error) {
-	targets, err := s.targets(ctx, AuditRequest{Targets: arguments, Settings: flags})
+func (s *Service) some(ctx context.Context, r AuditRequest) ([]audit.Target, error) {
+	targets, err := s.targets(ctx, r)
 	if err == nil && len(targets) == 0 {
 		err = UsageError{errors.New("no table is named")}
 	}

@@ -23,7 +23,7 @@ type PublishRequest struct {
 // Publish publishes for each table, and goes on past one that fails. Without a database it
 // returns audit.ErrNeedsRecord if any table needs one, before it has published anything.
 func (s *Service) Publish(ctx context.Context, r PublishRequest) (outcomes []Outcome, _ error) {
-	targets, err := s.some(ctx, r.Targets, r.Settings)
+	targets, err := s.some(ctx, AuditRequest{Targets: r.Targets, Settings: r.Settings})
 	if err != nil {
 		return nil, err
 	}
@@ -38,11 +38,12 @@ func (s *Service) Publish(ctx context.Context, r PublishRequest) (outcomes []Out
 	for _, t := range targets {
 		p, err := s.Auditor.Publish(ctx, t, r.DryRun)
 		o := Outcome{Table: t.Name}
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return outcomes, ctx.Err()
-		} else if err != nil {
+		case err != nil:
 			o.Error = err.Error()
-		} else {
+		default:
 			o.Summary, o.Warnings = export.Printable(p.Name)+": "+describe(p, r.DryRun)+"\n", warnings(p)
 		}
 		outcomes = append(outcomes, o)

@@ -63,7 +63,11 @@ func (s *Service) Status(ctx context.Context, w io.Writer, name string, format e
 		return unknownTable(name, names)
 	case format != export.Table:
 		result, err := queries.Named(ctx, db, "read/status", sql.Named("name", name))
-		return write(w, result, err, format)
+		if err != nil {
+			return err
+		}
+		defer result.Close()
+		return format.Write(w, result)
 	case name == "":
 		text = export.Overview(tables, chrono.Of(s.Auditor.Now()))
 	default:
@@ -78,19 +82,18 @@ func (s *Service) Status(ctx context.Context, w io.Writer, name string, format e
 	return err
 }
 
-// SQL writes the result of a user's query.
-func (s *Service) SQL(ctx context.Context, w io.Writer, query string, format export.Format) error {
-	result, err := queries.AdHoc(ctx, s.Auditor.DB(), query)
-	return write(w, result, err, format)
+// Query is the queries.Runner of the page, the API and the command alike.
+func (s *Service) Query(ctx context.Context, query string, read func(*queries.Result) error) error {
+	return s.Auditor.Query(ctx, query, s.Config().SQL, read)
 }
 
-func write(w io.Writer, result *queries.Result, err error, format export.Format) error {
-	if err != nil {
-		return err
-	}
-	defer result.Close()
-	return format.Write(w, result)
+// SQL writes the result of a user's query.
+func (s *Service) SQL(ctx context.Context, w io.Writer, query string, format export.Format) error {
+	return s.Query(ctx, query, func(result *queries.Result) error { return format.Write(w, result) })
 }
+
+// Backup writes a consistent copy of the database.
+func (s *Service) Backup(ctx context.Context, w io.Writer) error { return s.Auditor.Backup(ctx, w) }
 
 // Report writes the weekly report; the empty week is the last full one.
 func (s *Service) Report(ctx context.Context, w io.Writer, week string, detail export.Detail) error {

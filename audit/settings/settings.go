@@ -34,6 +34,7 @@ const (
 	Inclusive     Key = "inclusive"
 	Grace         Key = "grace"
 	RecordKey     Key = "key"
+	Records       Key = "records"
 	Amount        Key = "amount"
 	By            Key = "by"
 	Depth         Key = "depth"
@@ -101,6 +102,7 @@ var All = []Setting{
 	{Inclusive, "whether the watermark's own millisecond is complete too: `true|false` (default: as its writer means it)", false, parses(ParseBool)},
 	{Grace, "the `duration` from a partition's end until it is final (default: 15m for derived and clock, else 0)", false, parses(chrono.ParseDuration)},
 	{RecordKey, "the `columns` to keep of each late record (default: the identifier fields)", true, nil},
+	{Records, "whether to keep late records, and not only count them: `true|false` (default: true)", false, parses(ParseBool)},
 	{Amount, "a number `column` to sum over late rows", false, nil},
 	{By, "up to three `columns` to split lateness by", true, checkSplits},
 	{Depth, "`full|counts`: counts opens data files only where manifests cannot decide (default: full)", false, checkDepth},

@@ -171,6 +171,9 @@ func (t *Table) keep(err error) {
 	}
 }
 
+// UUID is the table's identity.
+func (t *Table) UUID() string { return t.uuid.String() }
+
 // Err returns the first error that writing the table met.
 func (t *Table) Err() error { return t.err }
 

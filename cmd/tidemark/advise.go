@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/advice"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/queries/export"
@@ -28,7 +27,7 @@ the history is too short.`,
 	place, asJSON := placeFlags(cmd).withServerFlag(cmd), jsonFlag(cmd)
 	target := cmd.Flags().String("target", "", "the `share` of rows that must be there when a partition is read (default: "+advice.DefaultTarget+")")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error {
+		return place.read(cmd.Context(), func(b backend) error {
 			a, err := b.Advise(cmd.Context(), args[0], *target)
 			if err == nil && *asJSON {
 				err = writeJSON(cmd.OutOrStdout(), a)

@@ -30,6 +30,7 @@ removed when the demo stops. It needs no network.`,
 		Args: cobra.NoArgs,
 	}
 	listen := cmd.Flags().String("listen", "", "the `address` to serve on (default: "+defaultListen+", or a free port if that is taken)")
+	noAuth := noAuthFlag(cmd)
 	alerts := cmd.Flags().Bool("alerts", false, "also make rows come late, and print the alerts that a local receiver gets")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) (err error) {
 		listener, err := listenOn(cmd.Context(), cmp.Or(*listen, defaultListen))
@@ -45,7 +46,11 @@ removed when the demo stops. It needs no network.`,
 			return err
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-		own := &config.Config{DB: filepath.Join(folder, "demo.duckdb"), Interval: demoStep, ReportZone: time.UTC}
+		own := &config.Config{DB: filepath.Join(folder, "demo.duckdb"), Listen: *listen, Interval: demoStep, ReportZone: time.UTC}
+		s := &server{listener: listener, arguments: []string{filepath.Join(folder, "lake")}, noAuth: *noAuth}
+		if err := s.secure(own); err != nil {
+			return err
+		}
 		if *alerts {
 			receiver, err := demoReceiver(cmd)
 			if err != nil {
@@ -57,7 +62,6 @@ removed when the demo stops. It needs no network.`,
 		if err != nil {
 			return err
 		}
-		s := &server{listener: listener, arguments: []string{filepath.Join(folder, "lake")}}
 		s.start(auditor, own)
 		return errors.Join(runDemo(cmd, s, *alerts), auditor.Close())
 	})

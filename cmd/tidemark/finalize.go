@@ -25,13 +25,14 @@ final, and what comes to them afterwards is late. A sign-off cannot be taken bac
 	cmd.Flags().StringVar(&request.Note, "note", "", "the `reason` to keep")
 	cmd.Flags().StringVar(&request.By, "signer", "", "the `name` to keep (default: your login)")
 	_ = cmd.MarkFlagRequired("note")
-	place := placeFlags(cmd)
+	place := placeFlags(cmd).withServerFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("server", "signer")
 	request.Settings = tableFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if !cmd.Flags().Changed("signer") {
 			request.By = login()
 		}
-		request.Target, request.Through = fromHere(args[0], true), *through
+		request.Target, request.Through = fromHere(args[0], place.server == ""), *through
 		return place.with(cmd.Context(), audit.Open, func(b backend) error {
 			outcome, err := b.Finalize(cmd.Context(), request)
 			if err == nil {

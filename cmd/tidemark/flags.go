@@ -67,6 +67,11 @@ func addParsed[T any](cmd *cobra.Command, name, initial, usage string, parse fun
 func formatFlag(cmd *cobra.Command) *export.Format {
 	return addParsed(cmd, "format", "table", "how to write the result: `table|csv|json`", export.ParseFormat)
 }
+
+func noAuthFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("no-auth", false, "listen beyond loopback although there is no auth, so that anyone there can read")
+}
+
 func budgetFlag(cmd *cobra.Command) *int64 {
 	return addParsed(cmd, "budget", "", "the `size` that one pass reads of one table's data, such as 10GB (default: no limit)", config.ParseBudget)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark-audit/tidemark/audit/service"
+	"github.com/tidemark-audit/tidemark/cmd/tidemark/ballast"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
@@ -24,16 +25,14 @@ const (
 	exitNotMet = 3
 )
 
-// ballast keeps the collector from running after every few files while the heap is small. It is never touched, so it takes no memory itself.
-var ballast = make([]byte, 48<<20)
-
 func main() {
 	code := execute()
-	runtime.KeepAlive(ballast)
+	runtime.KeepAlive(ballast.Weight)
 	os.Exit(code)
 }
 
 func execute() int {
+	signal.Ignore(syscall.SIGXFSZ) // so that a limit on the size of files is an error, like a full disk
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -104,6 +103,6 @@ Try "tidemark demo", or "tidemark audit PATH" on a table of your own.`,
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(newDemo(), newInit(), newAudit(), newServe(), newStatus(), newSQL(), newReport(), newWait(), newFinalize(), newPublish(),
-		newAdvise(), newReruns(), newSilence(), newVersion())
+		newAdvise(), newReruns(), newSilence(), newBackup(), newVersion())
 	return root
 }

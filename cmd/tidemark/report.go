@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
 
@@ -23,7 +22,7 @@ config's report.timezone, or else in UTC.`,
 	week := cmd.Flags().String("week", "", "the ISO `week`, such as 2026-W50 (default: the last full week)")
 	detail := addParsed(cmd, "detail", "tables", "what to give a row for: `tables|partitions|records|objectives`", export.ParseDetail)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error { return b.Report(cmd.Context(), cmd.OutOrStdout(), *week, *detail) })
+		return place.read(cmd.Context(), func(b backend) error { return b.Report(cmd.Context(), cmd.OutOrStdout(), *week, *detail) })
 	})
 	return cmd
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
@@ -35,7 +34,7 @@ has every change that audits have found since, and no other.`,
 		if request.Tables = args; cmd.Flags().Changed("cursor") && request.Cursor == "" {
 			return service.UsageError{Err: errors.New("the cursor is empty: start with --since")}
 		}
-		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error {
+		return place.read(cmd.Context(), func(b backend) error {
 			found, err := b.Reruns(cmd.Context(), request)
 			if err != nil {
 				return err

@@ -2,10 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"net"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,7 @@ SIGHUP reloads the config.`,
 	}
 	place := placeFlags(cmd)
 	listen := cmd.Flags().String("listen", "", "the `address` to serve on (default: "+defaultListen+")")
+	noAuth := noAuthFlag(cmd)
 	publicURL := addParsed(cmd, "public-url", "", "the `URL` at which a proxy offers the server, with its base path", config.ParsePublicURL)
 	interval := addParsed(cmd, "interval", "", "the `duration` between two audits of a table (default: 1m)", config.ParseInterval)
 	publish := cmd.Flags().Bool("publish", false, "publish the watermark of each TARGET, as \"tidemark publish\" does")
@@ -48,6 +50,9 @@ SIGHUP reloads the config.`,
 		if *publish && len(args) == 0 {
 			return service.UsageError{Err: errors.New("--publish needs targets; a table of the config opts in with \"publish: true\"")}
 		}
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP) // at once, or one during a migration would end the process
+		defer signal.Stop(hangups)
 		c, err := load()
 		if err != nil {
 			return err
@@ -59,11 +64,14 @@ SIGHUP reloads the config.`,
 			return err
 		}
 		defer func() { err = errors.Join(err, auditor.Close()) }()
-		s := &server{arguments: fromHereAll(args, true), flags: flags, publishAll: *publish, reload: load}
+		s := &server{arguments: fromHereAll(args, true), flags: flags, publishAll: *publish, reload: load, hangups: hangups, noAuth: *noAuth}
 		if s.listener, err = listenOn(cmd.Context(), c.Listen); err != nil {
 			return err
 		}
 		defer func() { _ = s.listener.Close() }()
+		if err := s.secure(c); err != nil {
+			return err
+		}
 		s.start(auditor, c)
 		if err := s.vet(cmd.Context()); err != nil {
 			return err
@@ -71,12 +79,4 @@ SIGHUP reloads the config.`,
 		return s.run(cmd.Context(), cmd)
 	})
 	return cmd
-}
-
-func listenOn(ctx context.Context, address string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --listen, such as 127.0.0.1:8081", err)
-	}
-	return listener, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,15 +12,14 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/signal"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/access"
 	"github.com/tidemark-audit/tidemark/audit/alert"
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/schedule"
@@ -36,23 +36,18 @@ type server struct {
 	arguments  []string
 	flags      settings.Values
 	publishAll bool
+	noAuth     bool
 	reload     func() (*config.Config, error) // nil if there is no file to read again
+	hangups    chan os.Signal                 // likewise
 
-	config  atomic.Pointer[config.Config]
-	service *service.Service
+	config      atomic.Pointer[config.Config]
+	certificate atomic.Pointer[tls.Certificate]
+	service     *service.Service
 }
 
 func (s *server) start(auditor *audit.Auditor, c *config.Config) {
 	s.config.Store(c)
 	s.service = &service.Service{Auditor: auditor, Config: s.config.Load}
-}
-
-func (s *server) url() string {
-	address := *s.listener.Addr().(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return "http://" + address.String()
 }
 
 // vet stops a server whose command line is mistaken, before that goes on record.
@@ -108,6 +103,19 @@ func (s *server) alerts(log *slog.Logger) *alert.Sender {
 	}
 }
 
+func (s *server) site(scheduler *schedule.Scheduler, log *slog.Logger) *web.Site {
+	auditor := s.service.Auditor
+	routes := &api.API{Service: s.service, Audited: scheduler.Replan, Ready: func() bool {
+		_, listed := scheduler.Targets()
+		return listed
+	}}
+	return &web.Site{
+		DB: auditor.DB(), API: routes.Handler(), Query: s.service.Query, Advise: auditor.Advise, Trouble: auditor.Trouble, Now: time.Now, Log: log,
+		PublicURL: s.config.Load().PublicURL, ReportZone: func() *time.Location { return s.config.Load().ReportZone }, LoopbackOnly: s.onLoopback(),
+		Guard: &access.Guard{Settings: func() access.Settings { return s.config.Load().Auth }, OwnerToken: rand.Text(), Anonymous: s.anonymous(), Now: time.Now},
+	}
+}
+
 // run serves until ctx ends.
 func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
@@ -116,20 +124,19 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 		targets, _ := scheduler.Targets()
 		return targets
 	}
-	gate := queries.NewGate(s.service.Auditor.DB())
-	routes := &api.API{Service: s.service, Gate: gate, Token: rand.Text(), Audited: scheduler.Replan, Ready: func() bool {
-		_, listed := scheduler.Targets()
-		return listed
-	}}
-	site := &web.Site{
-		DB: s.service.Auditor.DB(), API: routes.Handler(), Gate: gate, Advise: s.service.Auditor.Advise, Now: time.Now, Log: log, PublicURL: s.config.Load().PublicURL,
-		ReportZone: func() *time.Location { return s.config.Load().ReportZone }, LoopbackOnly: s.listener.Addr().(*net.TCPAddr).IP.IsLoopback(),
+	site := s.site(scheduler, log)
+	switch c := s.config.Load(); {
+	case !c.Auth.Enabled() && site.Guard.Anonymous != access.Local:
+		warn(cmd, "there is no login, so anyone who can reach the server can read the pages and run queries")
+	case !s.onLoopback() && s.certificate.Load() == nil && c.PublicURL == nil:
+		warn(cmd, "there is no tls in the config, so passwords and tokens cross the network in the clear")
 	}
-	if !site.LoopbackOnly {
-		warn(cmd, "there is no login, so anyone who can reach %s can read the pages and run queries", s.listener.Addr())
+	listeners, local, err := s.listeners(ctx)
+	if err != nil {
+		return err
 	}
 	file := serverFile(s.config.Load().DB)
-	card, _ := json.Marshal(api.Client{URL: s.url(), Token: routes.Token})
+	card, _ := json.Marshal(api.Client{URL: local, Token: site.Guard.OwnerToken})
 	_ = os.Remove(file) // one that a killed server left may have other permissions
 	if err := os.WriteFile(file, card, 0o600); err != nil {
 		return err
@@ -137,11 +144,9 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 	defer func() { _ = os.Remove(file) }()
 
 	ctx, stop := context.WithCancel(ctx)
-	pages := &http.Server{Handler: site.Handler(), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
-	hangups := make(chan os.Signal, 1)
-	if s.reload != nil {
-		signal.Notify(hangups, syscall.SIGHUP)
-		defer signal.Stop(hangups)
+	pages := &http.Server{
+		Handler: site.Handler(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -152,7 +157,7 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 	running.Go(func() {
 		for ctx.Err() == nil {
 			select {
-			case <-hangups:
+			case <-s.hangups:
 				s.reloadConfig(log)
 				scheduler.Replan()
 			case <-ctx.Done():
@@ -165,7 +170,10 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 		}
 	})
 	_, _ = fmt.Fprintf(cmd.OutOrStdout(), "Tidemark is serving %s/ (Ctrl+C stops it)\n", s.url())
-	if err := pages.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+	for _, other := range listeners[1:] {
+		running.Go(func() { _ = pages.Serve(other) })
+	}
+	if err := pages.Serve(listeners[0]); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
@@ -173,6 +181,9 @@ func (s *server) run(ctx context.Context, cmd *cobra.Command) error {
 
 func (s *server) reloadConfig(log *slog.Logger) {
 	c, err := s.reload()
+	if err == nil {
+		err = s.secure(c)
+	}
 	if err != nil {
 		log.Error("the config was not reloaded; the old one stays in force", "error", err)
 		return

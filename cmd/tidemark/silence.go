@@ -24,7 +24,7 @@ a pattern. An incident that is still open when the silence ends is sent then.`,
 	cmd.Flags().StringVar(&request.Kind, "kind", "", "the one `kind` of incident to silence (default: all)")
 	cmd.Flags().StringVar(&request.Note, "note", "", "the `reason` to keep")
 	_ = cmd.MarkFlagRequired("until")
-	place := placeFlags(cmd)
+	place := placeFlags(cmd).withServerFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		request.Tables = args
 		return place.with(cmd.Context(), audit.Open, func(b backend) error {

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/tidemark-audit/tidemark/audit"
 )
 
 func newSQL() *cobra.Command {
@@ -15,8 +13,8 @@ func newSQL() *cobra.Command {
 		Short: "Run a query over the audit's views",
 		Long: `Run one DuckDB query over the audit's views. A QUERY of - is read from standard input.
 
-The views are tables, commits, partitions, lateness_histogram, lateness_by,
-late_records, incidents, audit_runs and table_settings.`,
+SHOW TABLES lists the views. A query can only read them, within the limits on time,
+memory and rows that the config has under sql.`,
 		Example: `  tidemark sql 'DESCRIBE partitions'
   tidemark sql --format csv 'SELECT * FROM late_records ORDER BY arrived_at DESC LIMIT 100'`,
 		Args: cobra.ExactArgs(1),
@@ -31,7 +29,7 @@ late_records, incidents, audit_runs and table_settings.`,
 			}
 			query = strings.TrimPrefix(string(typed), "\ufeff")
 		}
-		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error { return b.SQL(cmd.Context(), cmd.OutOrStdout(), query, *format) })
+		return place.read(cmd.Context(), func(b backend) error { return b.SQL(cmd.Context(), cmd.OutOrStdout(), query, *format) })
 	})
 	return cmd
 }

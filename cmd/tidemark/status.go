@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tidemark-audit/tidemark/audit"
 	"github.com/tidemark-audit/tidemark/queries"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
@@ -28,7 +27,7 @@ if that cannot be told of one.`,
 	check := cmd.Flags().Bool("check", false, "exit with 3 if an objective is missed")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		name := append(args, "")[0]
-		return place.with(cmd.Context(), audit.OpenReadOnly, func(b backend) error {
+		return place.read(cmd.Context(), func(b backend) error {
 			if err := b.Status(cmd.Context(), cmd.OutOrStdout(), name, *format); err != nil || !*check {
 				return err
 			}

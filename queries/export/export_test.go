@@ -17,7 +17,7 @@ func written(t *testing.T, write func(io.Writer, *queries.Result) error, query s
 	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
 	require.NoError(t, err)
 	defer func() { require.NoError(t, db.Close()) }()
-	result, err := queries.AdHoc(t.Context(), db, query)
+	result, err := queries.AdHoc(t.Context(), db, query, 100)
 	require.NoError(t, err)
 	defer result.Close()
 	var out bytes.Buffer

@@ -9,7 +9,7 @@ const REFRESH_MS = 10_000;
  * @param {AbortSignal} signal
  */
 export async function fetchMain(address, signal) {
-  const response = await fetch(address, { signal });
+  const response = await fetch(address, { signal, headers: { Accept: "text/html" } });
   const main = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   if (!main) throw new Error(`The server answered ${response.status}.`);
   return main;

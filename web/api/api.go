@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 
+	"github.com/tidemark-audit/tidemark/audit/access"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/queries"
 	"github.com/tidemark-audit/tidemark/queries/export"
@@ -24,11 +25,6 @@ const maxRequestBytes = 1 << 20
 // API serves a Service.
 type API struct {
 	Service *service.Service
-	Gate    *queries.Gate
-
-	// Token lets its bearer audit any path with any settings. It is kept beside
-	// the database, so that whoever could open that file can.
-	Token string
 
 	// Ready reports whether the server has its list of tables.
 	Ready func() bool
@@ -42,13 +38,15 @@ type handler func(w io.Writer, r *http.Request) (export.Format, error)
 
 func (a *API) routes() map[string]handler {
 	return map[string]handler{
-		"GET /api/v1/tables":               a.tables,
-		"GET /api/v1/tables/{name}":        a.tables,
-		"GET /api/v1/tables/{name}/final":  a.final,
-		"GET /api/v1/tables/{name}/advice": a.advice,
-		"GET /api/v1/reruns":               a.reruns,
-		"POST /api/v1/sql":                 a.sql,
-		"POST /api/v1/audits":              a.audit,
+		"GET /api/v1/tables":                  a.tables,
+		"GET /api/v1/tables/{name}":           a.tables,
+		"GET /api/v1/tables/{name}/final":     a.final,
+		"GET /api/v1/tables/{name}/advice":    a.advice,
+		"GET /api/v1/reruns":                  a.reruns,
+		"POST /api/v1/sql":                    a.sql,
+		"POST /api/v1/audits":                 needs(access.Local, a.audit),
+		"POST /api/v1/tables/{name}/signoffs": needs(access.Operator, a.signOff),
+		"POST /api/v1/silences":               needs(access.Operator, a.silence),
 		"GET /api/v1/openapi.yaml": func(w io.Writer, _ *http.Request) (export.Format, error) {
 			_, err := w.Write(description)
 			return export.Table, err
@@ -71,20 +69,26 @@ func (a *API) Handler() http.Handler {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
 			w.Header().Set("Cache-Control", "no-store")
-			var answer export.Answer
-			format, err := handle(&answer, r)
+			answer := export.NewAnswer(r.Context())
+			format, err := handle(answer, r)
 			if err != nil {
 				fail(w, err)
 				return
 			}
 			w.Header().Set("Content-Type", contentTypes[format])
-			_, _ = answer.WriteTo(w)
+			_ = answer.Send(w)
 		})
 	}
+	mux.HandleFunc("GET "+localPrefix+"backup", a.backup)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		fail(w, statusError{http.StatusNotFound, errors.New("there is no such route: see /api/v1/openapi.yaml")})
 	})
 	return mux
+}
+
+// Unauthorized answers a request that does not say who made it.
+func Unauthorized(w http.ResponseWriter) {
+	fail(w, statusError{http.StatusUnauthorized, errors.New(`this server needs a token that it knows: set TIDEMARK_TOKEN for a command, or send "Authorization: Bearer TOKEN"`)})
 }
 
 type statusError struct {
@@ -130,7 +134,9 @@ func formatOf(r *http.Request) (export.Format, error) {
 func decode[T any](r *http.Request, into *T) error {
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil && !errors.Is(err, io.EOF) {
+	if err := decoder.Decode(into); errors.As(err, new(*http.MaxBytesError)) {
+		return statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("the body is larger than the limit of %d MB", maxRequestBytes>>20)}
+	} else if err != nil && !errors.Is(err, io.EOF) {
 		return service.UsageError{Err: fmt.Errorf("the body is not the JSON that this route takes: %w", err)}
 	}
 	return nil
@@ -176,7 +182,7 @@ func (a *API) sql(w io.Writer, r *http.Request) (export.Format, error) {
 	if request.SQL == "" {
 		return "", service.UsageError{Err: errors.New(`give the query as {"sql": "SELECT …"}`)}
 	}
-	err = a.Gate.Run(r.Context(), request.SQL, func(result *queries.Result) error { return format.Write(w, result) })
+	err = a.Service.SQL(r.Context(), w, request.SQL, format)
 	if errors.Is(err, queries.ErrBusy) {
 		return "", statusError{http.StatusServiceUnavailable, err}
 	}
@@ -186,31 +192,15 @@ func (a *API) sql(w io.Writer, r *http.Request) (export.Format, error) {
 	return format, nil
 }
 
-func (a *API) audit(w io.Writer, r *http.Request) (export.Format, error) {
-	var request service.AuditRequest
-	if err := decode(r, &request); err != nil {
-		return "", err
-	}
-	request.WatchedOnly = !a.hasToken(r)
-	outcomes := []service.Outcome{}
-	if err := a.Service.Audit(r.Context(), request, func(o service.Outcome) { outcomes = append(outcomes, o) }); err != nil {
-		return "", err
-	}
-	if !request.WatchedOnly {
-		a.Audited()
-	}
-	return export.JSON, json.NewEncoder(w).Encode(outcomes)
-}
-
 func (a *API) ready(w io.Writer, r *http.Request) (export.Format, error) {
-	err := a.Service.Auditor.DB().PingContext(r.Context())
-	if err == nil && !a.Ready() {
-		err = errors.New("the tables have not been listed yet")
+	switch { // anybody may ask, so the cause stays in the log
+	case a.Service.Auditor.Trouble() != nil || a.Service.Auditor.DB().PingContext(r.Context()) != nil:
+		return "", statusError{http.StatusServiceUnavailable, errors.New("the audit database cannot be written to")}
+	case !a.Ready():
+		return "", statusError{http.StatusServiceUnavailable, errors.New("the tables have not been listed yet")}
+	default:
+		return ok(w)
 	}
-	if err != nil {
-		return "", statusError{http.StatusServiceUnavailable, err}
-	}
-	return ok(w)
 }
 
 func ok(w io.Writer) (export.Format, error) {

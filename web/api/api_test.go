@@ -19,11 +19,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/audit/access"
 	"github.com/tidemark-audit/tidemark/audit/chrono"
 	"github.com/tidemark-audit/tidemark/audit/config"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/audit/sim"
-	"github.com/tidemark-audit/tidemark/queries"
 )
 
 func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
@@ -35,8 +35,8 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	table := sim.Create(t.TempDir(), now, sim.Options{})
 	table.Commit(sim.Commit{At: now, Add: []sim.Row{{EventTime: now - 1}}})
 	ready := false
-	a := &API{Gate: queries.NewGate(auditor.DB()), Token: "local", Ready: func() bool { return ready }, Audited: func() {}, Service: &service.Service{
-		Auditor: auditor, Config: func() *config.Config { return &config.Config{} },
+	a := &API{Ready: func() bool { return ready }, Audited: func() {}, Service: &service.Service{
+		Auditor: auditor, Config: func() *config.Config { return &config.Config{ReportZone: time.UTC} },
 		Watched: func() []audit.Target { return []audit.Target{{Address: table.Folder, Name: "orders"}} },
 	}}
 	handler := a.Handler()
@@ -58,11 +58,12 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	}
 	require.ElementsMatch(t, slices.Collect(maps.Keys(a.routes())), described)
 
+	who := access.Identity{Name: "ann", Role: access.Operator}
 	call := func(target, body string, status int, want string) {
 		t.Helper()
 		method, address, _ := strings.Cut(target, " ")
 		request, response := httptest.NewRequestWithContext(t.Context(), method, address, strings.NewReader(body)), httptest.NewRecorder()
-		handler.ServeHTTP(response, request)
+		handler.ServeHTTP(response, access.With(request, who))
 		require.Equal(t, status, response.Code, response.Body.String())
 		require.Contains(t, response.Body.String(), want)
 		route, _, err := router.FindRoute(request)
@@ -87,6 +88,16 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	for _, beyond := range []string{`{"targets": ["` + table.Folder + `"]}`, `{"reread": true}`, `{"settings": {"key": "region"}}`} {
 		call("POST /api/v1/audits", beyond, http.StatusForbidden, "only the tables that the server watches")
 	}
+
+	call("POST /api/v1/tables/orders/signoffs", `{"through": "2020-12-07", "note": "all in"}`, http.StatusOK, "by ann")
+	call("POST /api/v1/tables/orders/signoffs", `{"through": "2020-12-07"}`, http.StatusBadRequest, "cannot be empty")
+	call("POST /api/v1/silences", `{"tables": ["ord*"], "until": "1h"}`, http.StatusOK, "Silenced 1 table")
+	call("POST /api/v1/silences", `{"until": "1h"}`, http.StatusBadRequest, "name the tables")
+	who.Role = access.Local
+	call("POST /api/v1/silences", `{"tables": ["ord*"], "until": "1h"}`, http.StatusForbidden, "needs an operator")
+	who.Role = access.Viewer
+	call("POST /api/v1/audits", "", http.StatusForbidden, "needs an operator")
+	call("POST /api/v1/sql", `{"sql": "`+strings.Repeat(" ", 1<<20)+`"}`, http.StatusRequestEntityTooLarge, "the limit of 1 MB")
 
 	call("GET /api/v1/tables", "", http.StatusOK, `"arrived_rows":1,`)
 	call("GET /api/v1/tables/orders?format=table", "", http.StatusOK, "1 row in 1 commit")
@@ -138,9 +149,10 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	require.Error(t, err)
 	call(gate+"2020-12-06", "", http.StatusNotFound, "What it holds now is not known")
 
-	for route := range a.localRoutes() {
+	for _, route := range append(slices.Collect(maps.Keys(a.localRoutes())), "GET /api/local/backup") {
+		method, path, _ := strings.Cut(route, " ")
 		response := httptest.NewRecorder()
-		handler.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodPost, strings.TrimPrefix(route, "POST "), nil))
+		handler.ServeHTTP(response, access.With(httptest.NewRequestWithContext(t.Context(), method, path, nil), access.Identity{Role: access.Operator}))
 		require.Equal(t, http.StatusForbidden, response.Code, route)
 	}
 }

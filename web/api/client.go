@@ -22,6 +22,9 @@ import (
 type Client struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
+
+	// FromAfar is set unless the token is the one that the server keeps beside its database.
+	FromAfar bool `json:"-"`
 }
 
 // call posts a body, unless it is nil, and copies the answer to w.
@@ -128,9 +131,9 @@ func (c *Client) Final(ctx context.Context, names []string, through chrono.Throu
 	return answers, nil
 }
 
-// Alive reports whether the server answers.
+// Alive reports whether the server that gave the token answers. Another may have taken its port.
 func (c *Client) Alive(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	return c.call(ctx, io.Discard, "/healthz", nil) == nil
+	return c.call(ctx, io.Discard, localPrefix+"alive", nil) == nil
 }

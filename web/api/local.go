@@ -2,11 +2,13 @@ package api
 
 import (
 	"context"
-	"crypto/subtle"
 	"errors"
 	"io"
 	"net/http"
 
+	"github.com/klauspost/compress/gzhttp"
+
+	"github.com/tidemark-audit/tidemark/audit/access"
 	"github.com/tidemark-audit/tidemark/audit/service"
 	"github.com/tidemark-audit/tidemark/queries/export"
 )
@@ -17,21 +19,46 @@ const localPrefix = "/api/local/"
 
 func (a *API) localRoutes() map[string]handler {
 	return map[string]handler{
-		"POST " + localPrefix + "check":    local(a, a.Service.Check),
-		"POST " + localPrefix + "publish":  local(a, a.Service.Publish),
-		"POST " + localPrefix + "finalize": local(a, a.Service.Finalize),
-		"POST " + localPrefix + "silence":  local(a, a.Service.Silence),
+		"POST " + localPrefix + "check":    local(a.Service.Check),
+		"POST " + localPrefix + "publish":  local(a.Service.Publish),
+		"POST " + localPrefix + "finalize": local(a.Service.Finalize),
+		"POST " + localPrefix + "silence":  local(a.Service.Silence),
+		"GET " + localPrefix + "alive":     local(func(context.Context, struct{}) (bool, error) { return true, nil }),
 	}
 }
 
-func (a *API) hasToken(r *http.Request) bool {
-	return a.Token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+a.Token)) == 1
+var errNotOwner = statusError{http.StatusForbidden, errors.New("that cannot be done from afar: run the command on the server's machine, with its --db")}
+
+// backup is too large to hold until it is whole.
+func (a *API) backup(w http.ResponseWriter, r *http.Request) {
+	if access.Of(r).Role < access.Owner {
+		fail(w, errNotOwner)
+		return
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set(gzhttp.HeaderNoCompression, "1")
+	sent := &tracked{Writer: w}
+	if err := a.Service.Backup(r.Context(), sent); err != nil && sent.begun {
+		panic(http.ErrAbortHandler) // a cut connection, so that half a file does not pass for a whole one
+	} else if err != nil {
+		fail(w, err)
+	}
 }
 
-func local[Request, Answer any](a *API, do func(context.Context, Request) (Answer, error)) handler {
+type tracked struct {
+	io.Writer
+	begun bool
+}
+
+func (t *tracked) Write(p []byte) (int, error) {
+	t.begun = true
+	return t.Writer.Write(p)
+}
+
+func local[Request, Answer any](do func(context.Context, Request) (Answer, error)) handler {
 	return func(w io.Writer, r *http.Request) (export.Format, error) {
-		if !a.hasToken(r) {
-			return "", statusError{http.StatusForbidden, errors.New("that cannot be done from afar: run the command on the server's machine, with its --db")}
+		if access.Of(r).Role < access.Owner {
+			return "", errNotOwner
 		}
 		var request Request
 		if err := decode(r, &request); err != nil {
@@ -52,12 +79,7 @@ func (c *Client) Publish(ctx context.Context, r service.PublishRequest) ([]servi
 	return post[[]service.Outcome](ctx, c, localPrefix+"publish", r)
 }
 
-// Finalize is service.Service.Finalize.
-func (c *Client) Finalize(ctx context.Context, r service.FinalizeRequest) (service.Outcome, error) {
-	return post[service.Outcome](ctx, c, localPrefix+"finalize", r)
-}
-
-// Silence is service.Service.Silence.
-func (c *Client) Silence(ctx context.Context, r service.SilenceRequest) (string, error) {
-	return post[string](ctx, c, localPrefix+"silence", r)
+// Backup is service.Service.Backup.
+func (c *Client) Backup(ctx context.Context, w io.Writer) error {
+	return c.call(ctx, w, localPrefix+"backup", nil)
 }

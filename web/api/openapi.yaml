@@ -2,7 +2,10 @@ openapi: 3.0.3
 info:
   title: Tidemark
   version: "1"
-  description: What the commands show. Later releases may add fields and routes.
+  description: >
+    What the commands show. Later releases may add fields and routes. Where the config has auth, all but
+    /healthz and /readyz answer 401 without a token. A body of more than 1 MB gets 413.
+security: [{}, {token: []}]
 paths:
   /api/v1/tables:
     get:
@@ -85,13 +88,14 @@ paths:
             text/csv: {}
             text/plain: {}
         "400": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
         "422": {$ref: "#/components/responses/Error"}
         "503": {$ref: "#/components/responses/Error"}
   /api/v1/audits:
     post:
       summary: Audits tables now, and answers when that is done.
       description: >
-        Anyone may ask for the tables that the server watches. Other targets,
+        An operator may ask for the tables that the server watches, as may anyone on loopback without auth. Other targets,
         settings, reread and budget_bytes are for `tidemark audit` on the server's machine.
       requestBody:
         content:
@@ -113,6 +117,45 @@ paths:
         "400": {$ref: "#/components/responses/Error"}
         "403": {$ref: "#/components/responses/Error"}
         "500": {$ref: "#/components/responses/Error"}
+  /api/v1/tables/{name}/signoffs:
+    post:
+      summary: Signs a watched table off in the name of an operator, as `tidemark finalize` does.
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, required: [through, note], properties: {through: {type: string}, note: {type: string}}}
+      responses:
+        "200":
+          description: What was recorded.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Outcome"}}
+        "400": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Error"}
+  /api/v1/silences:
+    post:
+      summary: Holds back alerts in the name of an operator, as `tidemark silence` does.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [tables, until]
+              properties:
+                tables: {type: array, items: {type: string}, description: Names or patterns.}
+                until: {type: string, description: A time or a duration; "0" lifts their silences.}
+                kind: {type: string}
+                note: {type: string}
+      responses:
+        "200":
+          description: What was recorded.
+          content:
+            application/json: {schema: {type: object, required: [summary], properties: {summary: {type: string}}}}
+        "400": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
   /api/v1/openapi.yaml:
     get:
       summary: This file.
@@ -125,11 +168,13 @@ paths:
         "200": {$ref: "#/components/responses/Text"}
   /readyz:
     get:
-      summary: Answers 200 once the database is open and tables have been listed.
+      summary: Answers 200 once tables have been listed, as long as the database can be written to.
       responses:
         "200": {$ref: "#/components/responses/Text"}
         "503": {$ref: "#/components/responses/Error"}
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
   parameters:
     format: {name: format, in: query, schema: {type: string, enum: [json, csv, table], default: json}}
   responses:

@@ -7,6 +7,7 @@ package avrofile
 
 import (
 	"fmt"
+	"slices"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/twmb/avro"
@@ -48,6 +49,8 @@ type Type struct {
 	Fields   []Field
 	Items    *Type // of an Array or a Map
 	Branches []*Type
+
+	depth, nodes int // of its tree, with named types written out
 }
 
 // Field is a field of a Record.
@@ -87,6 +90,26 @@ func parseSchema(text []byte) (*Type, error) {
 	return t, nil
 }
 
+// A few names can stand for a tree that would take years to walk.
+const maxDepth, maxNodes = 300, 1_000_000
+
+func (t *Type) measure() error {
+	children := slices.Clone(t.Branches)
+	for _, f := range t.Fields {
+		children = append(children, f.Type)
+	}
+	if t.Items != nil {
+		children = append(children, t.Items)
+	}
+	for _, child := range children {
+		t.depth, t.nodes = max(t.depth, child.depth+1), t.nodes+child.nodes+1
+	}
+	if t.depth > maxDepth || t.nodes > maxNodes {
+		return fmt.Errorf("the Avro schema is more than %d levels deep, or has more than %d parts", maxDepth, maxNodes)
+	}
+	return nil
+}
+
 func convert(node *avro.SchemaNode, named map[string]*Type) (*Type, error) {
 	kind, builtIn := kinds[node.Type]
 	if !builtIn {
@@ -115,6 +138,9 @@ func convert(node *avro.SchemaNode, named map[string]*Type) (*Type, error) {
 		for i := 0; i < len(node.Branches) && err == nil; i++ {
 			t.Branches[i], err = convert(&node.Branches[i], named)
 		}
+	}
+	if err == nil {
+		err = t.measure()
 	}
 	if node.Name != "" {
 		named[node.Name], named[node.Namespace+"."+node.Name] = t, t

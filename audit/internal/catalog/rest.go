@@ -112,7 +112,7 @@ func (c *restCatalog) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil || request.Method != http.MethodGet || response.StatusCode/100 == 3 {
 		return response, err
 	}
-	body, err := io.ReadAll(response.Body)
+	body, err := storage.ReadWhole(response.Body, response.ContentLength)
 	if err = errors.Join(err, response.Body.Close()); err != nil {
 		return nil, err
 	}

@@ -68,6 +68,9 @@ func (t *Table) List(ctx context.Context, s *Snapshot) (*Listing, error) {
 			return nil
 		})
 	}
+	if files := s.Summary["total-data-files"]; err == nil && len(l.manifests) == 0 && files != "" && files != "0" {
+		err = fmt.Errorf("it is cut short: it has no manifest, and its snapshot counts %.20s data files", files)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("manifest list %s: %w", s.ManifestList, err)
 	}

@@ -11,16 +11,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/tidemark-audit/tidemark/audit/internal/storage"
 )
 
 const (
-	newestFormat     = 3
-	maxMetadataBytes = 2 << 30
+	newestFormat = 3
 
 	// Main is the branch that readers see unless they ask for another.
 	Main = "main"
@@ -62,7 +62,8 @@ func (s *Strings) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 		return json.UnmarshalDecode(in, (*map[string]string)(s))
 	}
 	*s = Strings{}
-	token, err := in.ReadToken()
+	var token jsontext.Token
+	_, err := in.ReadToken()
 	for err == nil && in.PeekKind() != '}' {
 		if token, err = in.ReadToken(); err == nil {
 			key := token.String()
@@ -153,7 +154,9 @@ type Metadata struct {
 // ParseMetadata reads a metadata file, gzipped or not.
 func ParseMetadata(data []byte) (*Metadata, error) {
 	data, err := PlainJSON(data)
-	if err != nil {
+	if errors.Is(err, storage.ErrTooLarge) {
+		return nil, fmt.Errorf("once unpacked, %w", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("the file is cut short or damaged: %w", err)
 	}
 	var m Metadata
@@ -167,6 +170,8 @@ func ParseMetadata(data []byte) (*Metadata, error) {
 	switch {
 	case m.FormatVersion > newestFormat:
 		return nil, fmt.Errorf("it is in Iceberg format v%d, and Tidemark reads v1 to v%d", m.FormatVersion, newestFormat)
+	case errors.Is(err, errTooDeep):
+		return nil, errTooDeep
 	case err != nil:
 		return nil, fmt.Errorf("it is not Iceberg table metadata, or is cut short: %w", err)
 	case m.FormatVersion == 0:
@@ -180,7 +185,7 @@ func PlainJSON(data []byte) ([]byte, error) {
 	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
 		r, err := gzip.NewReader(bytes.NewReader(data))
 		if err == nil {
-			data, err = io.ReadAll(io.LimitReader(r, maxMetadataBytes))
+			data, err = storage.ReadWhole(r, 0)
 		}
 		if err != nil {
 			return nil, err

@@ -1,9 +1,12 @@
 package lake
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Kind is an Iceberg type.
@@ -131,8 +134,20 @@ func (t *jsonType) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*nested)(t))
 }
 
+// maxNesting is how many structs may lie within each other. Each takes three levels of JSON.
+const maxNesting = 100
+
+var errTooDeep = fmt.Errorf("a schema is nested more than %d levels deep", maxNesting)
+
 // UnmarshalJSON reads a schema as table metadata holds it.
 func (s *Schema) UnmarshalJSON(data []byte) error {
+	for in := jsontext.NewDecoder(bytes.NewBuffer(data), lenient); ; {
+		if _, err := in.ReadToken(); err != nil {
+			break
+		} else if in.StackDepth() > 3*(maxNesting+1) {
+			return errTooDeep
+		}
+	}
 	var raw struct {
 		ID          int         `json:"schema-id"`
 		Fields      []jsonField `json:"fields"`

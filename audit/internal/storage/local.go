@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 )
 
 // smallFileBytes is the size up to which one read of a whole local file is
@@ -11,9 +12,30 @@ import (
 const smallFileBytes = 32 << 10
 
 func (r *Reader) readLocal(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	f, size, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	data, err := ReadWhole(f, size)
 	r.Count(len(data))
 	return data, err
+}
+
+// openRegular refuses a pipe or a device, which a table could name to make an audit wait for ever.
+func openRegular(path string) (*os.File, int64, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a file", path)
+	}
+	if err != nil {
+		return nil, 0, errors.Join(err, f.Close())
+	}
+	return f, info.Size(), nil
 }
 
 func (r *Reader) listLocal(folder string) ([]Entry, error) {
@@ -42,24 +64,20 @@ func (r *Reader) listLocal(folder string) ([]Entry, error) {
 }
 
 func (r *Reader) openLocal(path string, recordedSize int64) (File, error) {
-	f, err := os.Open(path)
+	f, size, err := openRegular(path)
 	if err != nil {
 		return nil, err
 	}
-	p := &part{Closer: f, ReaderAt: readerAt(func(into []byte, offset int64) (int, error) {
+	p := &part{Closer: f, size: size, ReaderAt: readerAt(func(into []byte, offset int64) (int, error) {
 		n, err := f.ReadAt(into, offset)
 		r.Count(n)
 		return n, err
 	})}
-	info, err := f.Stat()
-	if err == nil {
-		if p.size = info.Size(); recordedSize > 0 && p.size <= smallFileBytes {
-			p.held = make([]byte, p.size)
-			_, err = p.ReaderAt.ReadAt(p.held, 0)
+	if recordedSize > 0 && size <= smallFileBytes {
+		p.held = make([]byte, size)
+		if _, err := p.ReaderAt.ReadAt(p.held, 0); err != nil {
+			return nil, errors.Join(err, f.Close())
 		}
-	}
-	if err != nil {
-		return nil, errors.Join(err, f.Close())
 	}
 	return p, nil
 }

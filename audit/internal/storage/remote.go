@@ -106,7 +106,7 @@ func (r *Reader) fetch(ctx context.Context, address string, offset, length int64
 		defer func() { _ = body.Close() }()
 		size = body.Size()
 		if length < 0 {
-			data, err = io.ReadAll(body)
+			data, err = ReadWhole(body, size)
 			n = len(data)
 			return err
 		}

@@ -56,7 +56,7 @@ func Retry(ctx context.Context, timeout time.Duration, fn func(context.Context) 
 		err := fn(attempt)
 		status := Status(err)
 		passing := status < 300 || status >= 500 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
-		if err != nil && (!passing || gcerrors.Code(err) == gcerrors.NotFound) {
+		if err != nil && (!passing || errors.Is(err, ErrTooLarge) || gcerrors.Code(err) == gcerrors.NotFound) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err

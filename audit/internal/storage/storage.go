@@ -2,6 +2,7 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -9,6 +10,25 @@ import (
 	"sync"
 	"sync/atomic"
 )
+
+// MaxWholeBytes limits what is held in memory whole, packed or not: metadata, manifests and a catalog's answers.
+const MaxWholeBytes = 512 << 20
+
+// ErrTooLarge refuses what is larger.
+var ErrTooLarge = fmt.Errorf("it is larger than the limit of %d MB", MaxWholeBytes>>20)
+
+// ReadWhole reads a stream up to MaxWholeBytes. size is what it is said to hold, or else 0.
+func ReadWhole(from io.Reader, size int64) ([]byte, error) {
+	if size > MaxWholeBytes {
+		return nil, ErrTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, max(0, size)+bytes.MinRead))
+	n, err := data.ReadFrom(io.LimitReader(from, MaxWholeBytes+1))
+	if n > MaxWholeBytes {
+		return nil, ErrTooLarge
+	}
+	return data.Bytes(), err
+}
 
 // File is an open file.
 type File interface {

@@ -19,6 +19,7 @@ type loader struct {
 
 // load runs fn with a loader, and flushes what it appended.
 func (s *Store) load(fn func(*loader)) error {
+	s.appended = true
 	return s.writer.Raw(func(conn any) error {
 		l := loader{conn: conn.(driver.Conn), appenders: map[string]*duckdb.Appender{}}
 		fn(&l)

@@ -66,7 +66,12 @@ func (s *Store) find(ctx context.Context, wanted func(*History) bool) ([]*Histor
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.held(context.WithoutCancel(ctx), wanted)
+	if err := s.reopen(ctx); err != nil {
+		return nil, err
+	}
+	found, err := s.held(context.WithoutCancel(ctx), wanted)
+	s.broken = s.writable && fatal(err)
+	return found, err
 }
 
 // held is find for a caller that holds the Store's mu. It sees that caller's transaction.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/tidemark-audit/tidemark/queries"
@@ -43,14 +44,16 @@ func readFormat(ctx context.Context, db queries.DB) (format, error) {
 		return format{}, errors.New("it is a DuckDB database, but not Tidemark's: choose another file with --db")
 	}
 	found, err := queries.One[format](ctx, db, "store/format")
-	if err == nil && found.Version > Version() {
+	if err != nil {
+		err = fmt.Errorf("it is cut short or damaged, so restore a backup: %w", err)
+	} else if found.Version > Version() {
 		err = fmt.Errorf("a newer Tidemark wrote it, in format %d, and this one reads up to format %d: upgrade Tidemark", found.Version, Version())
 	}
 	return found, err
 }
 
 // migrate brings the tables and views up to date, in one transaction. A new database gets its
-// views in a second, while the first audit reads its table: they take a tenth of a second.
+// views afterwards, while the first audit reads its table: they take a tenth of a second.
 func (s *Store) migrate(ctx context.Context) error {
 	found, err := readFormat(ctx, s.writer)
 	current := currentFormat()
@@ -58,15 +61,46 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	tables, views := queries.In("migrations")[found.Version:], queries.In("views")
+	if found.Version > 0 && len(tables) > 0 {
+		if err := s.backUpFormat(ctx, found.Version); err != nil {
+			return err
+		}
+	}
 	if found.Version > 0 {
 		return s.apply(ctx, append(tables, views...), current)
 	}
 	if err := s.apply(ctx, tables, format{Version: current.Version}); err != nil {
 		return err
 	}
-	s.viewsMade = sync.OnceValue(func() error { return s.apply(context.WithoutCancel(ctx), views, current) })
+	// Writes need only the views of the schema store, so the others are made beside the first.
+	public := slices.IndexFunc(views, func(name string) bool { return name >= firstPublicView })
+	ctx = context.WithoutCancel(ctx)
+	s.writesReady = untilDone(func() error { return s.apply(ctx, views[:public:public], format{Version: current.Version}) })
+	s.viewsMade = untilDone(func() error {
+		if err := s.writesReady(); err != nil {
+			return err
+		}
+		return s.apply(ctx, views[public:], current)
+	})
 	go func() { _ = s.viewsMade() }()
 	return nil
+}
+
+const firstPublicView = "views/10"
+
+// untilDone returns a function that runs fn, or waits for it, unless that has succeeded.
+func untilDone(fn func() error) func() error {
+	var running sync.Mutex
+	var done bool
+	return func() (err error) {
+		running.Lock()
+		defer running.Unlock()
+		if !done {
+			err = fn()
+			done = err == nil
+		}
+		return err
+	}
 }
 
 func (s *Store) apply(ctx context.Context, files []string, to format) error {

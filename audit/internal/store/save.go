@@ -49,7 +49,13 @@ func (s *Store) Save(ctx context.Context, u *Update) error {
 			err = s.saveFacts(ctx, &h, u)
 		}
 		return err
-	}, func() { s.index.change(h.ID, func(known *History) { *known = h.asStored() }) })
+	}, func() {
+		s.index.change(h.ID, func(known *History) {
+			failing := known.Failing // another audit may have failed since this one looked
+			*known = h.asStored()
+			known.Failing = failing
+		})
+	})
 	if err == nil {
 		*u.History = h
 	}

@@ -4,16 +4,12 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
-
-	"github.com/duckdb/duckdb-go/v2"
+	"sync/atomic"
 
 	"github.com/tidemark-audit/tidemark/queries"
 )
@@ -23,15 +19,23 @@ var ErrLocked = errors.New("is in use by another process")
 
 // Store is an open audit database.
 type Store struct {
-	db   *sql.DB
-	path string
+	db       *sql.DB
+	instance *instance
+	path     string
+	writable bool
 
-	viewsMade func() error // waits for them
+	writesReady, viewsMade func() error // wait for the views of a new database
 
 	mu       sync.Mutex // one transaction at a time
 	writer   *sql.Conn  // nil if the store is read-only
 	created  bool       // and nothing has been written to it since
 	position int64      // of the last Save, or 0 until one looks it up
+	writes   int64      // how many transactions were begun
+	broken   bool       // by a fatal error, and not yet opened again
+	file     *os.File   // see ownFile
+
+	trouble  atomic.Pointer[error] // of the last transaction that failed or appended rows
+	appended bool                  // by this one, under mu
 
 	idle idleRuns
 
@@ -41,11 +45,25 @@ type Store struct {
 
 // Open opens a database for writing. It creates or migrates the file as needed.
 func Open(ctx context.Context, path string) (*Store, error) {
-	_, statErr := os.Stat(path)
-	s, err := attach(ctx, path, "READ_WRITE")
+	path = Resolve(path)
+	info, statErr := os.Stat(path)
+	if statErr == nil && removeStillborn(path, info) {
+		statErr = fs.ErrNotExist
+	}
+	switch _, noLog := os.Stat(path + walSuffix); {
+	case noLog != nil:
+	case statErr != nil:
+		return nil, fmt.Errorf("%s%s is the log of a database that is gone: put that back, or remove the log", path, walSuffix)
+	default: // opening it to write would work the log in, even if it is a newer release's
+		if err := checkFormat(ctx, path); err != nil {
+			return nil, err
+		}
+	}
+	s, err := attach(ctx, path, readWrite)
 	if err != nil {
 		return nil, err
 	}
+	_ = os.RemoveAll(s.copies()) // that a killed process left
 	if s.writer, err = s.db.Conn(ctx); err == nil {
 		err = s.migrate(ctx)
 	}
@@ -60,7 +78,7 @@ func OpenReadOnly(ctx context.Context, path string) (*Store, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no audit database at %s: run \"tidemark audit PATH\" first, or name the database with --db", path)
 	}
-	s, err := attach(ctx, path, "READ_ONLY")
+	s, err := attach(ctx, path, readOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -77,55 +95,18 @@ func OpenReadOnly(ctx context.Context, path string) (*Store, error) {
 	if err := s.Close(); err != nil {
 		return nil, err
 	}
-	return attach(ctx, path, "READ_ONLY")
+	return attach(ctx, path, readOnly)
 }
 
-// attach opens the file from an instance in memory, so that its name cannot clash
-// with a schema's, and then shuts the instance off from all other files and from the network.
-func attach(ctx context.Context, path, mode string) (*Store, error) {
-	absolute, err := filepath.Abs(path)
+func checkFormat(ctx context.Context, path string) error {
+	s, err := attach(ctx, path, readOnly)
 	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(filepath.Dir(absolute)); err != nil {
-		return nil, fmt.Errorf("the folder of the database %s does not exist: create it, or choose another --db", path)
-	}
-	if strings.Contains(absolute, "?") {
-		return nil, fmt.Errorf("DuckDB cannot keep a database at %s, because of the question mark: choose another --db", absolute)
-	}
-	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-	setUp := []string{
-		"SET GLOBAL TimeZone = 'UTC'",
-		"SET GLOBAL Calendar = 'gregorian'",
-		"SET temp_directory = " + quote(absolute+".tmp"),
-		// To read one table's rows DuckDB walks each row group that has any, so they are an eighth of its usual size.
-		"ATTACH " + quote(absolute) + " AS tidemark (TYPE duckdb, ROW_GROUP_SIZE 16384, " + mode + ")",
-		"SET enable_external_access = false",
-		"SET lock_configuration = true",
-	}
-	var once sync.Once
-	const options = "?autoinstall_known_extensions=false&autoload_known_extensions=false&allow_community_extensions=false"
-	connector, err := duckdb.NewConnector(options, func(conn driver.ExecerContext) (err error) {
-		ctx := context.WithoutCancel(ctx)
-		once.Do(func() { _, err = conn.ExecContext(ctx, strings.Join(setUp, ";"), nil) })
-		if err == nil {
-			_, err = conn.ExecContext(ctx, "USE tidemark", nil)
-		}
 		return err
-	})
-	if err != nil {
-		return nil, err
 	}
-	s := &Store{db: sql.OpenDB(connector), path: absolute, viewsMade: func() error { return nil }}
-	s.db.SetMaxIdleConns(16)
-	if err := s.db.PingContext(ctx); err != nil {
-		_ = s.db.Close()
-		if strings.Contains(err.Error(), "Conflicting lock") || strings.Contains(err.Error(), "Could not set lock") {
-			return nil, fmt.Errorf("the database %s %w", path, ErrLocked)
-		}
-		return nil, fmt.Errorf("cannot open the database %s: %w", path, err)
+	if _, err = readFormat(ctx, s.db); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
 	}
-	return s, nil
+	return errors.Join(err, s.Close())
 }
 
 // DB is for reading the views.
@@ -135,7 +116,15 @@ func (s *Store) DB() *sql.DB {
 }
 
 // Writable reports whether it was opened for writing.
-func (s *Store) Writable() bool { return s.writer != nil }
+func (s *Store) Writable() bool { return s.writable }
+
+// Trouble is why the database could last not be written to, or nil once it has been.
+func (s *Store) Trouble() error {
+	if err := s.trouble.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
 
 // Close closes the database. One that Open created is removed again if nothing
 // was written to it, so that a mistyped command leaves no file behind.
@@ -143,11 +132,14 @@ func (s *Store) Close() error {
 	err := errors.Join(s.viewsMade(), s.flushRuns(context.Background()))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.writer != nil {
-		err = errors.Join(err, s.writer.Close())
+	if s.writer != nil && !s.broken {
+		err = errors.Join(err, s.writer.Close(), os.RemoveAll(s.copies()))
 	}
-	if err = errors.Join(err, s.db.Close()); s.created {
-		_ = os.Remove(s.path + ".wal")
+	if err = errors.Join(err, s.db.Close()); s.file != nil {
+		_ = s.file.Close()
+	}
+	if s.created {
+		_ = os.Remove(s.path + walSuffix)
 		err = errors.Join(err, os.Remove(s.path))
 	}
 	return err
@@ -155,6 +147,9 @@ func (s *Store) Close() error {
 
 // Write is write, for SQL that is not the store's own.
 func (s *Store) Write(ctx context.Context, fn func(context.Context, queries.DB) error) error {
+	if err := s.viewsMade(); err != nil {
+		return err
+	}
 	return s.write(ctx, func(ctx context.Context) error { return fn(ctx, s.writer) })
 }
 
@@ -180,11 +175,15 @@ func (s *Store) writeThen(ctx context.Context, fn func(context.Context) error, c
 
 // transact is write for a caller that holds mu.
 func (s *Store) transact(ctx context.Context, fn func(context.Context) error) error {
-	if err := s.viewsMade(); err != nil {
-		return err
-	}
 	ctx = context.WithoutCancel(ctx)
-	_, err := s.writer.ExecContext(ctx, "BEGIN")
+	s.writes, s.appended = s.writes+1, false
+	err := s.reopen(ctx)
+	if err == nil {
+		err = s.writesReady()
+	}
+	if err == nil {
+		_, err = s.writer.ExecContext(ctx, "BEGIN")
+	}
 	if err == nil {
 		err = fn(ctx)
 	}
@@ -194,8 +193,11 @@ func (s *Store) transact(ctx context.Context, fn func(context.Context) error) er
 	if err != nil {
 		_, _ = s.writer.ExecContext(ctx, "ROLLBACK")
 		s.index.stale()
-		return fmt.Errorf("cannot write to the audit database: %w", err)
+		s.position, s.broken = 0, s.broken || fatal(err)
+		err = fmt.Errorf("cannot write to the audit database: %w", errors.Join(err, s.reopen(ctx)))
 	}
-	s.created = false
-	return nil
+	if s.created = s.created && err != nil; err != nil || s.appended { // one that wrote nothing succeeds on a full disk too
+		s.trouble.Store(&err)
+	}
+	return err
 }

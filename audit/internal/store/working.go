@@ -69,6 +69,12 @@ func (m *memory) take(id int32) *Working {
 	return w
 }
 
+func (m *memory) clear() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.kept, m.size = nil, 0
+}
+
 // Keep remembers a Working for the next audit of its table, after a Save that succeeded.
 func (s *Store) Keep(w *Working) {
 	m := &s.memory

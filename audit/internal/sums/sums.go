@@ -144,7 +144,7 @@ func (s *Sums) Add(v *judge.Verdict, c *facts.Commit, records map[chrono.Span]in
 	}
 	s.addDoubts(v, c.Doubts, r)
 	s.addToHour(v, t)
-	s.Table.add(v, c, t)
+	s.add(v, c, t)
 	return t.Late
 }
 

@@ -22,7 +22,7 @@ type cost struct {
 func (c cost) String() string { return fmt.Sprintf("%.2f s, %d MB", c.seconds, c.peakMB) }
 
 func (b *bench) run(program string, args ...string) (cost, error) {
-	cmd := exec.CommandContext(b.ctx, program, args...)
+	cmd := exec.CommandContext(b.ctx, program, args...) //nolint:gosec // the programs that it compares
 	var complaints bytes.Buffer
 	cmd.Stderr = &complaints
 	began := time.Now()

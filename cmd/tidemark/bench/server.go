@@ -29,7 +29,7 @@ func (b *bench) serve(t table, interval string) (*server, error) {
 		return nil, err
 	}
 	s := &server{bench: b, address: free.Addr().String()}
-	s.process = exec.CommandContext(b.ctx, b.binary, "serve", t.folder, "--db", b.database(), "--listen", s.address, "--interval", interval)
+	s.process = exec.CommandContext(b.ctx, b.binary, "serve", t.folder, "--db", b.database(), "--listen", s.address, "--interval", interval) //nolint:gosec // the program that it measures
 	return s, errors.Join(free.Close(), s.process.Start())
 }
 

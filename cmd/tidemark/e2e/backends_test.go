@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -137,6 +138,18 @@ func (s suite) postgres(t *testing.T) {
 	address := startPostgres(t)
 	registerInSQL(t, "pgx", "postgres://postgres@"+address+"/postgres", sqlcatalog.Postgres, s.table)
 	s.checkBoth(t, "uri: 'postgresql+psycopg2://postgres@"+address+"/postgres'")
+
+	// However often wait checks, it keeps to the few connections that this user may have.
+	db, err := sql.Open("pgx", "postgres://postgres@"+address+"/postgres")
+	require.NoError(t, err)
+	defer func() { require.NoError(t, db.Close()) }()
+	_, err = db.ExecContext(t.Context(), "CREATE USER waiter CONNECTION LIMIT 4; GRANT SELECT ON iceberg_tables TO waiter")
+	require.NoError(t, err)
+	w := newWorkplace(t, readerConfig("http://"+s3Address)+catalogConfig("uri: 'postgresql://waiter@"+address+"/postgres'"))
+	w.run("audit")
+	_, said, err := w.try("wait", "prod.sales.orders", "--through", "2999-01-01", "--interval", "10ms", "--timeout", "3s")
+	require.ErrorContains(t, err, "exit status 3")
+	require.NotContains(t, said, "connections")
 }
 
 func (s suite) mysql(t *testing.T) {

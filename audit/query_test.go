@@ -1,0 +1,122 @@
+package audit_test
+
+import (
+	"context"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tidemark-audit/tidemark/audit"
+	"github.com/tidemark-audit/tidemark/queries"
+)
+
+// query gives the first column of a user's query.
+func (d *db) query(ctx context.Context, query string, limits queries.Limits) (values []string, _ error) {
+	err := d.Query(ctx, query, limits, func(result *queries.Result) error {
+		return result.Each(func(row []sql.NullString) error {
+			values = append(values, row[0].String)
+			return nil
+		})
+	})
+	return values, err
+}
+
+func (d *db) requireAnswer(query string, want ...string) {
+	d.t.Helper()
+	got, err := d.query(d.t.Context(), query, queries.Limits{})
+	require.NoError(d.t, err)
+	require.Equal(d.t, want, got)
+}
+
+const endless = "SELECT count(*) FROM range(1000000000) AS a (i), range(1000000000) AS b (j) WHERE i + j = -1"
+
+func TestAQueryCanOnlyReadResults(t *testing.T) {
+	s := oneCommit(t)
+	s.audit()
+	note := filepath.Join(filepath.Dir(s.path), "note.csv")
+	require.NoError(t, os.WriteFile(note, []byte("a\nsecret\n"), 0o600))
+	for _, query := range []string{
+		"DELETE FROM store.commits", "COMMIT; DELETE FROM store.commits", "WITH d AS (DELETE FROM store.commits RETURNING seq) SELECT * FROM d", "CREATE TEMP TABLE t AS SELECT 1",
+		"EXPLAIN ANALYZE DELETE FROM store.commits", "COPY commits TO '" + s.path + ".wal'", "EXPORT DATABASE '" + note + ".d'", "CHECKPOINT",
+		"FROM '" + note + "'", "FROM read_text('" + note + "')", "FROM read_blob('" + s.path + "')", "FROM glob('/*')", "SUMMARIZE '" + note + "'", "FROM query_table('" + note + "')",
+		"SELECT json_serialize_plan('FROM glob(''/*'')')", "SELECT getenv('HOME')", "SELECT 'temp_directory'.current_setting()", "FROM duckdb_settings()", "FROM pg_settings",
+		"FROM duckdb_secrets()", "FROM duckdb_databases", "PRAGMA database_list", "CREATE SECRET (TYPE s3)", "INSTALL httpfs", "LOAD httpfs", "ATTACH ':memory:' AS m",
+		"SET threads = 64", "SET VARIABLE v = 1", "USE memory", "CALL enable_logging()", "FROM enable_profiling()",
+	} {
+		_, err := s.query(t.Context(), query, queries.Limits{})
+		require.Error(t, err, query)
+		require.NotContains(t, err.Error(), "secret\n", query)
+	}
+	s.requireAnswer("SELECT arrived_rows FROM commits", "2")
+}
+
+func TestAQuerySeesEveryAuditBeforeIt(t *testing.T) {
+	s := oneCommit(t)
+	s.requireAnswer("SELECT count(*) FROM commits", "0")
+	s.audit()
+	s.requireAnswer("SELECT count(*) FROM commits", "1")
+	s.exec("CHECKPOINT")
+	s.append("11:00", "11:00", "10:10")
+	s.audit()
+	s.requireAnswer("SELECT count(*) FROM commits", "2")
+
+	require.NoError(t, s.Close())
+	require.NoDirExists(t, s.path+".copies")
+	link := filepath.Join(t.TempDir(), "link.duckdb")
+	require.NoError(t, os.Symlink(s.path, link))
+	s.path = link
+	s.reopen()
+	s.append("12:00", "12:00", "11:10")
+	s.audit()
+	s.requireAnswer("SELECT count(*) FROM commits", "3")
+
+	require.NoError(t, s.Close())
+	var err error
+	s.Auditor, err = audit.OpenReadOnly(t.Context(), s.path)
+	require.NoError(t, err)
+	s.requireAnswer("SELECT count(*) FROM commits", "3")
+}
+
+func TestALimitCutsAQueryShortAndSaysSo(t *testing.T) {
+	s := oneCommit(t)
+	rows, err := s.query(t.Context(), endless, queries.Limits{Timeout: time.Second})
+	require.ErrorContains(t, err, "stopped at the limit of 1s", rows)
+	rows, err = s.query(t.Context(), "FROM range(10000000000)", queries.Limits{Rows: 2500})
+	require.ErrorContains(t, err, "cut short at the limit of 2,500 rows")
+	require.Len(t, rows, 2500)
+	rows, err = s.query(t.Context(), "FROM range(2500) ORDER BY 1 DESC", queries.Limits{Rows: 2500})
+	require.NoError(t, err)
+	require.Equal(t, []string{"2499", "0"}, []string{rows[0], rows[2499]})
+	// DuckDB counts only the first towards its own limit.
+	for _, query := range []string{"SELECT len(list(i)) FROM range(1000000000) AS t (i)", "SELECT max(length(repeat('x', 4000000 + i))) FROM range(2000) AS t (i)"} {
+		_, err = s.query(t.Context(), query, queries.Limits{Memory: 300e6})
+		require.ErrorContains(t, err, "stopped at the limit of 300 MB of memory")
+	}
+	s.requireAnswer("SELECT 42", "42")
+}
+
+func TestRunawayQueriesStopNoAuditAndEndWhenTheirClientsLeave(t *testing.T) {
+	s := oneCommit(t)
+	client, leave := context.WithCancel(t.Context())
+	ended := make(chan error)
+	for range 2 {
+		go func() {
+			_, err := s.query(client, endless, queries.Limits{Timeout: time.Hour})
+			ended <- err
+		}()
+	}
+	require.Eventually(t, func() bool {
+		replicas, _ := filepath.Glob(s.path + ".copies/*/copy.duckdb")
+		return len(replicas) == 2
+	}, time.Minute, 10*time.Millisecond)
+	s.audit()
+	s.expect("SELECT arrived_rows FROM tables", "2")
+	leave()
+	require.ErrorIs(t, <-ended, context.Canceled)
+	require.ErrorIs(t, <-ended, context.Canceled)
+	s.requireAnswer("SELECT arrived_rows FROM tables", "2")
+}
