@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +28,7 @@ type tab struct {
 	ctx       context.Context
 	site      string
 	downloads string
+	expected  string // in a console error that is no fault
 }
 
 func newTab(t *testing.T, site string) *tab {
@@ -42,7 +44,7 @@ func newTab(t *testing.T, site string) *tab {
 	ctx, stopAll := context.WithTimeout(context.Background(), 8*time.Minute)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	b := &tab{t, ctx, site, t.TempDir()}
+	b := &tab{T: t, ctx: ctx, site: site, downloads: t.TempDir()}
 
 	var mu sync.Mutex
 	var faults []string
@@ -74,7 +76,7 @@ func newTab(t *testing.T, site string) *tab {
 		stopBrowser()
 		stopAll()
 		listeners.Wait()
-		require.Empty(t, faults)
+		require.Empty(t, slices.DeleteFunc(faults, func(text string) bool { return b.expected != "" && strings.Contains(text, b.expected) }))
 	})
 	_, err = chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: b.downloads})
 	require.NoError(t, err)

@@ -162,6 +162,7 @@ func TestPages(t *testing.T) {
 				b.accessible(theme + " " + path)
 			}
 		}
+		b.look("dark", 390)
 		b.do(click("#theme"))
 		b.open("/")
 		require.Equal(t, "light", evaluate[string](b, "getComputedStyle(document.documentElement).colorScheme"))
@@ -193,4 +194,17 @@ func TestPages(t *testing.T) {
 	written, err := filepath.Glob(w.reports + "/tidemark-*.csv")
 	require.NoError(t, err)
 	require.GreaterOrEqual(t, len(written), 3, "the server writes the last full week's report")
+}
+
+func TestLoggingInLeadsToThePageThatWasAskedFor(t *testing.T) {
+	config := newGrowing(t, 1, sim.Options{}).append(1).config() + "auth: {users: {ann: {password: correct-horse}}}"
+	site := newWorkplace(t, config).serve("http").url
+	b := newTab(t, site)
+	b.expected = "status of 401"
+	b.open("/incidents?status=open")
+	b.accessible("the login page")
+	b.follow(chromedp.SendKeys(chromedp.CSS("[name=name]"), "ann"), chromedp.SendKeys(chromedp.CSS("[name=password]"), "correct-horse"+kb.Enter))
+	require.Equal(t, site+"/incidents?status=open", evaluate[string](b, "location.href"))
+	b.follow(click(`[action$="/logout"] button`))
+	require.Equal(t, "Log in", b.text("h1"))
 }
