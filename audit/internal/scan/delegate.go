@@ -68,7 +68,7 @@ func (w *work) delegateAll(arrivals, removals, deletions []*task) bool {
 		w.parts, w.olds = append(w.parts, fresh), append(w.olds, old)
 	}
 	w.delegate(removals, parent, leaving)
-	deletions = slices.DeleteFunc(deletions, func(t *task) bool { return t.rows() <= 0 && len(t.unread) == 0 })
+	deletions = slices.DeleteFunc(slices.Clone(deletions), func(t *task) bool { return t.rows() <= 0 && len(t.unread) == 0 })
 	for _, t := range deletions {
 		t.partly = true
 	}
