@@ -175,7 +175,7 @@ func OpenForQueries(ctx context.Context, path string, memory int64) (*Store, err
 
 // ExportViews writes each view of a database as a Parquet file in a folder, whose path is absolute.
 func ExportViews(ctx context.Context, path, folder string) error {
-	s, err := attach(ctx, path, readOnly, "SET allowed_directories = ["+quote(folder)+"]")
+	s, err := attach(ctx, path, readOnly, "SET allowed_directories = ["+queries.TextLiteral(folder)+"]")
 	if err != nil {
 		return err
 	}

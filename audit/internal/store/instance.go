@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/duckdb/duckdb-go/v2"
+
+	"github.com/tidemark-audit/tidemark/queries"
 )
 
 const (
@@ -37,8 +39,6 @@ type instance struct {
 	connector *duckdb.Connector
 	shut      bool
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // Resolve follows a link to a database, since DuckDB keeps the log beside the file itself.
 func Resolve(path string) string {
@@ -64,9 +64,9 @@ func attach(ctx context.Context, path, mode string, settings ...string) (*Store,
 	in := &instance{setUp: strings.Join(slices.Concat([]string{
 		"SET GLOBAL TimeZone = 'UTC'",
 		"SET GLOBAL Calendar = 'gregorian'",
-		"SET temp_directory = " + quote(absolute+".tmp"),
+		"SET temp_directory = " + queries.TextLiteral(absolute+".tmp"),
 		// To read one table's rows DuckDB walks each row group that has any, so they are an eighth of its usual size.
-		"ATTACH " + quote(absolute) + " AS tidemark (TYPE duckdb, ROW_GROUP_SIZE 16384, " + mode + ")",
+		"ATTACH " + queries.TextLiteral(absolute) + " AS tidemark (TYPE duckdb, ROW_GROUP_SIZE 16384, " + mode + ")",
 	}, settings, []string{"SET enable_external_access = false", "SET lock_configuration = true"}), ";")}
 	switch err := in.start(ctx); {
 	case err == nil:

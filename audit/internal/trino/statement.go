@@ -32,7 +32,7 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 // statement is what the templates in queries/trino are filled with. All text from a table
-// or the config reaches it through name or literal.
+// or the config reaches it through name or queries.TextLiteral.
 type statement struct {
 	Branches         []branch
 	Times, By, Key   []column
@@ -73,12 +73,10 @@ func name(parts ...string) string {
 	return strings.Join(quoted, ".")
 }
 
-func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
 // constant writes a list or a map. ARRAY[…] takes only 254 items.
 func constant[T []int64 | []*int64 | map[string]int](value T, sqlType string) string {
 	text, _ := json.Marshal(value)
-	return fmt.Sprintf("CAST(JSON %s AS %s)", literal(string(text)), sqlType)
+	return fmt.Sprintf("CAST(JSON %s AS %s)", queries.TextLiteral(string(text)), sqlType)
 }
 
 func newStatement(table [3]string, plan *Plan, reads [][]*Part) *statement {
@@ -144,7 +142,7 @@ func (s *statement) read(table string, metadata *lake.Metadata, parts []*Part, c
 	partOf := map[string]int{}
 	for _, p := range parts {
 		for _, path := range p.Paths {
-			paths, partOf[path] = append(paths, literal(path)), len(s.parts)
+			paths, partOf[path] = append(paths, queries.TextLiteral(path)), len(s.parts)
 		}
 		s.parts = append(s.parts, p)
 	}
