@@ -32,7 +32,8 @@ func (d *db) requireAnswer(query string, want ...string) {
 	require.Equal(d.t, want, got)
 }
 
-const endless = "SELECT count(*) FROM range(1000000000) AS a (i), range(1000000000) AS b (j) WHERE i + j = -1"
+// endless holds no rows, so that no limit on memory can end it first.
+const endless = "SELECT max(hash(i)) FROM range(1000000000000000) AS t (i)"
 
 func TestAQueryCanOnlyReadResults(t *testing.T) {
 	s := oneCommit(t)
