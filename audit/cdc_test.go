@@ -126,6 +126,25 @@ func TestAnUpsertReadsNoOlderFileOnceTheyAreIndexed(t *testing.T) {
 	s.expect(lateChanges, "1 update 1 9", "3 delete 3 NULL")
 }
 
+func TestAnUpsertWhoseOwnFileIsCutShortFailsOnlyUntilThatIsMended(t *testing.T) {
+	s := newStory(t, sim.Options{})
+	rows := s.commit("11:10", "11:05", sim.Commit{Add: s.events("10:10", "10:20"), Upsert: true}).Arrived
+	s.audit("amount=amount")
+	older := s.filesOf("data")
+	s.upsert("11:20", worth(rows[0], 500))
+	for _, path := range s.filesOf("data")[len(older):] {
+		whole, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(path, whole[:len(whole)/2], 0o600))
+		_, err = s.try(s.table.Folder)
+		require.ErrorContains(t, err, path)
+		require.NoError(t, os.WriteFile(path, whole, 0o600))
+	}
+	s.upsert("11:30", worth(rows[0], 900))
+	s.audit()
+	s.expect(lateChanges, "1 update 1 5", "1 update 5 9")
+}
+
 func TestADamagedIndexIsBuiltAnew(t *testing.T) {
 	s := newStory(t, sim.Options{})
 	rows := s.commit("11:10", "11:05", sim.Commit{Add: s.events("10:10", "10:20"), Upsert: true}).Arrived

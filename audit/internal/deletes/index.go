@@ -182,9 +182,11 @@ func (x *index) catchUp(ctx context.Context, files, deletes []*table.File, hits 
 	if untraced != "" {
 		return untraced, nil
 	}
-	if err := x.addFiles(ctx, needed); err != nil {
+	if err := x.addFiles(ctx, needed, nil); err != nil {
 		return "", err
 	}
+	waitForDigests := x.digestAhead(ctx, x.ownFiles(hits))
+	defer waitForDigests()
 	lostFiles, err := x.applyUnapplied(ctx, hits)
 	if err != nil {
 		return "", err
@@ -192,10 +194,7 @@ func (x *index) catchUp(ctx context.Context, files, deletes []*table.File, hits 
 	if (lostFiles || len(needed) > 0) && len(x.lacking(files, deletes)) > 0 {
 		return reason.DeletedFilesUnreadable, nil
 	}
-	if hits != nil {
-		err = x.addOwnFiles(ctx)
-	}
-	if err != nil {
+	if err := x.addFiles(ctx, x.ownFiles(hits), waitForDigests()); err != nil {
 		return "", err
 	}
 	return "", x.Merge(ctx)
@@ -282,16 +281,19 @@ func (x *index) whyNotIndexed(files []*table.File) reason.Code {
 	return ""
 }
 
-// addOwnFiles adds the data files of a commit that has deletes for this index, if it can. The next such commit would
-// need them, and should not pay for a larger one before it.
-func (x *index) addOwnFiles(ctx context.Context) error {
+// ownFiles returns the data files of a commit that has deletes for this index, if it lacks them and can add them. The
+// next such commit would need them, and should not pay for a larger one before it. Before the commit, hits is nil.
+func (x *index) ownFiles(hits *hits) []*table.File {
+	if hits == nil {
+		return nil
+	}
 	added := x.tracker.commit.Change.Added
 	isOwn := func(file *table.File) bool { return columnsOf(file) == x.columns }
 	files := x.lacking(withContent(added, table.Data), nil)
 	if !slices.ContainsFunc(withContent(added, table.EqualityDeletes), isOwn) || x.whyNotIndexed(files) != "" {
 		return nil
 	}
-	return x.addFiles(ctx, files)
+	return files
 }
 
 // isDeletedInAnother reports whether deletes that compare other columns have deleted a row.

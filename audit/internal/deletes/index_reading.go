@@ -29,13 +29,13 @@ const (
 var reading = semaphore.NewWeighted(bytesAtOnce)
 
 // addFiles adds data files, and applies to them the deletes that the others have had. A file is left out if it cannot
-// be read, or one of those deletes.
-func (x *index) addFiles(ctx context.Context, files []*table.File) error {
+// be read, or one of those deletes. Those that have been digested are not read again.
+func (x *index) addFiles(ctx context.Context, files []*table.File, digested digestsByFile) error {
 	files = slices.DeleteFunc(slices.Clone(files), x.isUnderUnreadableDelete)
 	if len(files) == 0 {
 		return nil
 	}
-	if err := x.readRows(ctx, files); err != nil {
+	if err := x.readRows(ctx, files, digested); err != nil {
 		return err
 	}
 	earlier := map[*deleteFile]bool{}
@@ -69,7 +69,7 @@ type newFile struct {
 	isUnreadable bool
 }
 
-func (x *index) readRows(ctx context.Context, files []*table.File) error {
+func (x *index) readRows(ctx context.Context, files []*table.File, digested digestsByFile) error {
 	var added []*newFile
 	for _, file := range files {
 		held := x.NewFile(nameOf(file), file.Rows)
@@ -82,7 +82,12 @@ func (x *index) readRows(ctx context.Context, files []*table.File) error {
 	}
 
 	read := func(ctx context.Context, file *newFile) (*newFile, error) {
-		err := x.readRowsOf(ctx, file)
+		add := func(rows []digest.Row) error { return x.Add(file.held, rows) }
+		rows, isDigested := digested[file.data]
+		if isDigested {
+			return file, add(rows)
+		}
+		err := x.digest(ctx, file.data, add)
 		if x.tracker.IsUnreadable(err) {
 			file.isUnreadable = true
 			return file, nil
@@ -106,19 +111,20 @@ func (x *index) readRows(ctx context.Context, files []*table.File) error {
 	return x.Merge(ctx)
 }
 
-func (x *index) readRowsOf(ctx context.Context, file *newFile) error {
-	weight := min(max(file.data.Bytes, 1), bytesAtOnce/2)
+// digest hands over the rows of a data file, as digest.Recipe.Read does.
+func (x *index) digest(ctx context.Context, file *table.File, each func([]digest.Row) error) error {
+	weight := min(max(file.Bytes, 1), bytesAtOnce/2)
 	if err := reading.Acquire(ctx, weight); err != nil {
 		return err
 	}
 	defer reading.Release(weight)
 
-	reader, err := x.tracker.commit.Open(ctx, file.data)
+	reader, err := x.tracker.commit.Open(ctx, file)
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	return x.recipe().Read(reader, nil, func(rows []digest.Row) error { return x.Add(file.held, rows) })
+	return x.recipe().Read(reader, nil, each)
 }
 
 // applyUnapplied applies the live delete files that the index has not had. It reports whether it dropped data files.

@@ -8,8 +8,8 @@ import (
 	"github.com/tidemark-audit/tidemark/audit/internal/digest"
 )
 
-// filterBitsPerRow lets about one key in a hundred through that a run does not have.
-const filterBitsPerRow = 12
+// filterBitsPerRow lets about one key in two hundred through that a run does not have.
+const filterBitsPerRow = 16
 
 const writeBufferBytes = 256 << 10
 
