@@ -21,11 +21,12 @@ const (
 	// enoughRunsQuery has no row until there are so many runs.
 	enoughRunsQuery = "SELECT count(*) AS runs FROM audit_runs HAVING runs >= %d"
 
-	// lastRunEndQuery gives seconds since 1970. It has no row until there are so many runs.
-	lastRunEndQuery = `
+	// passEndQuery gives seconds since 1970. It has no row until so many tables have had their second run.
+	// A third is left out: among a thousand tables, some have their daily turn just after the pass.
+	passEndQuery = `
 		SELECT max(epoch(started_at) + duration_seconds) AS ended
-		FROM audit_runs
-		HAVING count(*) >= %d`
+		FROM (FROM audit_runs QUALIFY row_number() OVER (PARTITION BY table_name ORDER BY started_at) = 2)
+		HAVING count(*) = %d`
 
 	// undisturbedFor is how long a pass is left alone. To ask for its end again and again would double its time.
 	undisturbedFor = 15 * time.Second
@@ -132,7 +133,7 @@ func timeFirstPass(ctx context.Context, build build, lake dataset) (cost, error)
 		return cost{}, err
 	}
 	time.Sleep(undisturbedFor)
-	ended, err := running.await(ctx, fmt.Sprintf(lastRunEndQuery, 2*lake.shape.tables))
+	ended, err := running.await(ctx, fmt.Sprintf(passEndQuery, lake.shape.tables))
 	took := cost{seconds: ended - float64(began.UnixMilli())/1000}
 	if err := errors.Join(err, running.stop()); err != nil {
 		return cost{}, err
