@@ -38,9 +38,9 @@ func (s *story) upsert(clock string, rows ...sim.Row) *sim.Snapshot {
 	return s.commit(clock, "", sim.Commit{Add: rows, Upsert: true})
 }
 
-// filesOf returns the paths of the files that the table has written so far, in the order of their writing.
-func (s *story) filesOf(subfolder string) []string {
-	paths, err := filepath.Glob(filepath.Join(s.table.Folder, subfolder, "*"))
+// dataFiles returns the paths of the data and delete files that the table has written so far, oldest first.
+func (s *story) dataFiles() []string {
+	paths, err := filepath.Glob(filepath.Join(s.table.Folder, "data", "*"))
 	require.NoError(s.t, err)
 	return paths
 }
@@ -116,7 +116,7 @@ func TestAnUpsertReadsNoOlderFileOnceTheyAreIndexed(t *testing.T) {
 	rows := s.commit("11:10", "11:05", sim.Commit{Add: s.events("10:10", "10:20", "10:30"), Upsert: true}).Arrived
 	s.audit("amount=amount")
 	s.table.AddColumn(s.now)
-	older := s.filesOf("data")
+	older := s.dataFiles()
 	added := []sim.Row{worth(rows[0], 900), rows[1]}
 	s.commit("11:20", "", sim.Commit{Add: added, Delete: ids(1, 2, 3), Equality: sim.ByID})
 	for _, path := range older {
@@ -130,9 +130,9 @@ func TestAnUpsertWhoseOwnFileIsCutShortFailsOnlyUntilThatIsMended(t *testing.T) 
 	s := newStory(t, sim.Options{})
 	rows := s.commit("11:10", "11:05", sim.Commit{Add: s.events("10:10", "10:20"), Upsert: true}).Arrived
 	s.audit("amount=amount")
-	older := s.filesOf("data")
+	older := s.dataFiles()
 	s.upsert("11:20", worth(rows[0], 500))
-	for _, path := range s.filesOf("data")[len(older):] {
+	for _, path := range s.dataFiles()[len(older):] {
 		whole, err := os.ReadFile(path)
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(path, whole[:len(whole)/2], 0o600))
@@ -221,7 +221,7 @@ func TestEqualityDeletesWhoseFilesCannotBeReadAreMarked(t *testing.T) {
 			s := newStory(t, sim.Options{Partition: "hour", Format: format})
 			rows := s.append("11:10", "11:05", "09:10", "10:10", "11:01").Arrived
 			s.audit()
-			for _, path := range s.filesOf("data") {
+			for _, path := range s.dataFiles() {
 				require.NoError(t, os.Remove(path))
 			}
 			s.upsert("11:20", worth(rows[1], 900), worth(rows[2], 900))

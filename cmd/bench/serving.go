@@ -21,9 +21,9 @@ const (
 	// enoughRunsQuery has no row until there are so many runs.
 	enoughRunsQuery = "SELECT count(*) AS runs FROM audit_runs HAVING runs >= %d"
 
-	// passEndQuery gives seconds since 1970. It has no row until so many tables have had their second run.
+	// secondRunsEndQuery gives seconds since 1970. It has no row until so many tables have had that run.
 	// A third is left out: among a thousand tables, some have their daily turn just after the pass.
-	passEndQuery = `
+	secondRunsEndQuery = `
 		SELECT max(epoch(started_at) + duration_seconds) AS ended
 		FROM (FROM audit_runs QUALIFY row_number() OVER (PARTITION BY table_name ORDER BY started_at) = 2)
 		HAVING count(*) = %d`
@@ -133,7 +133,7 @@ func timeFirstPass(ctx context.Context, build build, lake dataset) (cost, error)
 		return cost{}, err
 	}
 	time.Sleep(undisturbedFor)
-	ended, err := running.await(ctx, fmt.Sprintf(passEndQuery, lake.shape.tables))
+	ended, err := running.await(ctx, fmt.Sprintf(secondRunsEndQuery, lake.shape.tables))
 	took := cost{seconds: ended - float64(began.UnixMilli())/1000}
 	if err := errors.Join(err, running.stop()); err != nil {
 		return cost{}, err
